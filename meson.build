@@ -1,0 +1,27 @@
+project('spiraltrack', 'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 1.0.0',
+  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=release'],
+)
+
+cc = meson.get_compiler('c')
+
+add_project_arguments(
+  cc.get_supported_arguments(
+    '-Wshadow', '-Wformat=2', '-Wno-format-nonliteral', '-Wvla', '-Wundef', '-Wwrite-strings',
+    '-Wmissing-prototypes', '-Wstrict-prototypes', '-Wpointer-arith',
+  ),
+  # Results must not depend on the device, so only an explicit fmaf() may fuse.
+  '-ffp-contract=off', '-fno-math-errno', '-fno-trapping-math',
+  '-D_GNU_SOURCE',
+  '-DGETTEXT_PACKAGE="spiraltrack"',
+  '-DG_LOG_DOMAIN="spiraltrack"',
+  '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74',
+  '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_74',
+  language: 'c',
+)
+
+subdir('cuda')
+subdir('src')
+subdir('tests')

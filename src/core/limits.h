@@ -1,0 +1,13 @@
+/* Stated limits. Input past them is refused before anything large is allocated. */
+#pragma once
+
+enum {
+    ST_MAX_FRAME_SIDE = 32768,
+    ST_MAX_FRAME_PIXELS = 1 << 28,
+    ST_MAX_REGIONS = 1 << 18,
+    ST_MIN_REGION_SIDE = 5,
+    ST_MAX_REGION_SIDE = 512,
+    ST_MAX_RADIUS = 512,
+    ST_MAX_THREADS = 256,
+    ST_MAX_GPUS = 16,
+};

@@ -1,0 +1,6 @@
+lib_sources += files(
+  'batch.c',
+  'error.c',
+  'output.c',
+  'parallel.c',
+)

@@ -1,0 +1,23 @@
+/* A file that appears whole or not at all. Everything that the product writes goes through this. */
+#pragma once
+
+#include <gio/gio.h>
+#include <stdbool.h>
+
+typedef struct StOutput StOutput;
+
+/* `path` of NULL or "-" is standard output. Refuses a path that is one of the NULL-terminated
+ * `inputs` (which may be NULL), under any of its names. */
+StOutput *st_output_open(const char *path, const char *const *inputs, GError **error);
+
+/* For libraries that write by themselves. The output keeps ownership. */
+int st_output_fd(const StOutput *output);
+
+bool st_output_write(StOutput *output, const void *bytes, size_t size, GError **error);
+
+/* Syncs the file and gives it its name. */
+bool st_output_commit(StOutput *output, GError **error);
+
+/* Discards whatever was not committed. */
+void st_output_free(StOutput *output);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(StOutput, st_output_free)

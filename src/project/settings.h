@@ -1,0 +1,57 @@
+/* Every option of a run. The command line, project files and the window all set them by name. */
+#pragma once
+
+#include "core/border.h"
+#include "core/limits.h"
+#include "source/source.h"
+#include "track/options.h"
+
+typedef enum {
+    ST_DEVICE_AUTO,
+    ST_DEVICE_CPU,
+    ST_DEVICE_CUDA,
+} StDeviceKind;
+
+typedef struct {
+    StDeviceKind kind;
+    int gpu_count; /* with ST_DEVICE_CUDA; 0 means every card */
+    int gpus[ST_MAX_GPUS];
+} StDeviceChoice;
+
+enum {
+    ST_UNSET = -1
+};
+
+typedef struct {
+    StSourceOptions source;
+    int first_frame, last_frame, frame_step; /* the last is included, or ST_UNSET for the end */
+    int reference_first, reference_last;     /* a range is averaged; ST_UNSET: the first tracked */
+    StTrackOptions track;
+    int border;     /* an StBorder, or ST_UNSET: `replicate` for filters, `inside` for tracking */
+    char *filter;   /* the chain, or NULL */
+    char *mask;     /* a path, or NULL */
+    int mask_label; /* the one label to keep, or 0 for all that is not zero */
+    char *drift;    /* NULL, "all", or ids and names joined by commas */
+    StDeviceChoice device;
+    int threads; /* 0: one per core */
+} StSettings;
+
+void st_settings_init(StSettings *settings);
+void st_settings_clear(StSettings *settings);
+/* `to` must be initialised. */
+void st_settings_copy(StSettings *to, const StSettings *from);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(StSettings, st_settings_clear)
+
+/* `name` is the long option without its dashes, and `value` its argument as typed. */
+bool st_settings_set(StSettings *settings, const char *name, const char *value, GError **error);
+/* The value as st_settings_set() takes it, or NULL where it is the default. */
+char *st_settings_get(const StSettings *settings, const char *name);
+
+/* Frames first, first + step, ... last. The references are among them. */
+typedef struct {
+    int first, last, step, count;
+    int reference_first, reference_last;
+} StFramePlan;
+
+/* Checks the frame options against a movie's length and fills in their defaults. */
+bool st_settings_plan(const StSettings *settings, int frames, StFramePlan *plan, GError **error);
