@@ -22,11 +22,11 @@ const char *st_cpu_level_name(StCpuLevel level);
 #define ST_CPU_PASTE(name, suffix) name##_##suffix
 
 #ifdef __x86_64__
-#define ST_CPU_DECLARE(type, name) extern type name##_c, name##_avx2, name##_avx512
+#define ST_CPU_DECLARE(type, name) extern __typeof__(type) name##_c, name##_avx2, name##_avx512
 #define ST_CPU_PICK(name, level) \
     ((level) == ST_CPU_AVX512 ? &name##_avx512 : (level) == ST_CPU_AVX2 ? &name##_avx2 : &name##_c)
 #else
-#define ST_CPU_DECLARE(type, name) extern type name##_c
+#define ST_CPU_DECLARE(type, name) extern __typeof__(type) name##_c
 #define ST_CPU_PICK(name, level) ((void)(level), &name##_c)
 #endif
 
