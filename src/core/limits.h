@@ -7,6 +7,8 @@ enum {
     ST_MAX_REGIONS = 1 << 18,
     ST_MIN_REGION_SIDE = 5,
     ST_MAX_REGION_SIDE = 512,
+    ST_MAX_COORDINATE = 1 << 20,  /* of a region, either side of zero */
+    ST_MAX_RING_POINTS = 1 << 16, /* in one polygon */
     ST_MAX_RADIUS = 512,
     ST_MAX_THREADS = 256,
     ST_MAX_GPUS = 16,

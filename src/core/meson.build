@@ -1,6 +1,7 @@
 lib_sources += files(
   'batch.c',
   'error.c',
+  'number.c',
   'output.c',
   'parallel.c',
 )

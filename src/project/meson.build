@@ -1,0 +1,4 @@
+lib_sources += files(
+  'settings-table.c',
+  'settings.c',
+)

@@ -42,10 +42,38 @@ void st_settings_clear(StSettings *settings);
 void st_settings_copy(StSettings *to, const StSettings *from);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(StSettings, st_settings_clear)
 
-/* `name` is the long option without its dashes, and `value` its argument as typed. */
+/* `name` is the long option without its dashes, and `value` its argument as typed, or NULL to
+ * restore the default. */
 bool st_settings_set(StSettings *settings, const char *name, const char *value, GError **error);
 /* The value as st_settings_set() takes it, or NULL where it is the default. */
 char *st_settings_get(const StSettings *settings, const char *name);
+
+/* Bits, so that a command can name the groups that it takes. */
+typedef enum {
+    ST_SETTINGS_SOURCE = 1 << 0,   /* channel, slice, position, pixel-size, fps, interval */
+    ST_SETTINGS_FRAMES = 1 << 1,   /* frames */
+    ST_SETTINGS_IMAGE = 1 << 2,    /* filter, border, mask, mask-label */
+    ST_SETTINGS_TRACKING = 1 << 3, /* reference, radius, subpixel, template, min-score, motion */
+    ST_SETTINGS_DRIFT = 1 << 4,    /* drift */
+    ST_SETTINGS_DEVICE = 1 << 5,   /* device, threads */
+    ST_SETTINGS_ALL = (1 << 6) - 1,
+} StSettingGroup;
+
+typedef struct {
+    const char *name, *placeholder;
+    const char *help; /* pass it through _() */
+    StSettingGroup group;
+    const char *example;
+    bool (*parse)(StSettings *settings, const char *text); /* changes nothing when it fails */
+    char *(*print)(const StSettings *settings);            /* NULL for the default */
+} StSetting;
+
+/* Every setting, ended by one with no name. */
+const StSetting *st_settings_table(void);
+
+/* Name, value, name, value, ... NULL: what to set on the defaults to get the `groups` of these
+ * settings exactly. Free with g_strfreev(). */
+char **st_settings_changes(const StSettings *settings, StSettingGroup groups);
 
 /* Frames first, first + step, ... last. The references are among them. */
 typedef struct {

@@ -1,0 +1,4 @@
+lib_sources += files(
+  'rasterise.c',
+  'region.c',
+)

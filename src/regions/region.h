@@ -45,3 +45,43 @@ StPoint st_region_centre(const StRegion *region);
 
 /* Writes box.width × box.height bytes: 1 inside the shape, 0 outside. */
 void st_region_rasterise(const StRegion *region, uint8_t *inside);
+
+/* Whether both mark the same pixels on the same frames, and so give the same track. */
+bool st_region_same_track(const StRegion *a, const StRegion *b);
+
+/* "rectangle", "ellipse" or "polygon". */
+const char *st_shape_name(StShape shape);
+bool st_shape_from_name(const char *name, StShape *shape);
+
+/* An empty list that owns the rings added to it: GArrays of StPoint. */
+GPtrArray *st_ring_list_new(void);
+GArray *st_ring_list_add(GPtrArray *rings);
+
+/* A polygon from rings in the frame's coordinates, which are copied. Its box holds the pixel
+ * centres within the rings' bounds; make polygons with this, so that files and commands repeat
+ * them exactly. There must be a point, and all must lie within ST_MAX_COORDINATE. */
+StRegion *st_region_new_polygon(const GPtrArray *rings);
+
+/* The shape as rings in the frame's coordinates; for drawing, and for formats that lack a shape. */
+GPtrArray *st_region_outline(const StRegion *region);
+
+/* Moves and resizes the region. A polygon is stretched to fill the new box. */
+void st_region_set_box(StRegion *region, StRect box);
+
+/* Grows a side under ST_MIN_REGION_SIDE to that, about its centre. */
+void st_region_grow_to_minimum(StRegion *region);
+
+/* Adds a manual position, or replaces that frame's. */
+void st_region_set_manual(StRegion *region, int frame, StPoint centre);
+void st_region_remove_manual(StRegion *region, int frame);
+
+/* Checks the box against the limits. */
+bool st_region_check(const StRegion *region, GError **error);
+
+/* Checks that `regions` has room for `more`. */
+bool st_region_list_check_room(const GPtrArray *regions, gint64 more, GError **error);
+
+GPtrArray *st_region_list_copy(const GPtrArray *regions);
+
+/* The part that two rectangles share; its sides are 0 where there is none. */
+StRect st_rect_intersect(StRect a, StRect b);
