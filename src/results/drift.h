@@ -1,0 +1,23 @@
+/* The common motion of reference regions, estimated frame by frame from the past alone. */
+#pragma once
+
+#include "results/label.h"
+
+typedef struct {
+    float x, y;
+} StShift;
+
+typedef struct StDrift StDrift;
+
+/* `references` is "all" or a list as st_labels_select() takes it. */
+StDrift *st_drift_new(const GArray *labels, const char *references, GError **error);
+void st_drift_free(StDrift *drift);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(StDrift, st_drift_free)
+
+/* Whether the user named the region as a reference. With "all", none is. */
+bool st_drift_is_named(const StDrift *drift, int region);
+
+/* Takes the next frame's rows, one per region, and returns the common motion. Into `shifts`, unless
+ * NULL, goes what to subtract from each region's displacement: the common motion without that
+ * region's own share. All are NaN in a frame where no reference has a trusted position. */
+StShift st_drift_step(StDrift *drift, int frame, const StRow *rows, StShift *shifts);
