@@ -1,0 +1,17 @@
+cli_sources = files(
+  'help.c',
+  'input.c',
+  'main.c',
+  'messages.c',
+  'options.c',
+  'suggest.c',
+)
+
+# One file per command.
+cli_sources += files(
+  'devices.c',
+  'info.c',
+)
+
+spiraltrack = executable('spiraltrack', cli_sources, dependencies: internal, install: true,
+  link_args: ['-no-pie', '-Wl,--unresolved-symbols=ignore-in-object-files'])

@@ -7,7 +7,7 @@
 typedef struct StOutput StOutput;
 
 /* `path` of NULL or "-" is standard output. Refuses a path that is one of the NULL-terminated
- * `inputs` (which may be NULL), under any of its names. */
+ * `inputs` (which may be NULL), under any of its names, or that another open output will take. */
 StOutput *st_output_open(const char *path, const char *const *inputs, GError **error);
 
 /* For libraries that write by themselves. The output keeps ownership. */
@@ -17,6 +17,12 @@ bool st_output_write(StOutput *output, const void *bytes, size_t size, GError **
 
 /* Syncs the file and gives it its name. */
 bool st_output_commit(StOutput *output, GError **error);
+
+/* Reports `code`, an errno, and returns false. A closed pipe is G_IO_ERROR_BROKEN_PIPE. */
+bool st_output_fail(const char *name, int code, GError **error);
+
+/* For a process that is about to die: removes every uncommitted file, and blocks further ones. */
+void st_output_discard_all(void);
 
 /* Discards whatever was not committed. */
 void st_output_free(StOutput *output);

@@ -1,0 +1,14 @@
+/* The commands, in the order that --help lists them. */
+#pragma once
+
+/* clang-format off */
+#define CLI_COMMANDS(X) \
+    /* The main job */ \
+    /* Looking at a movie */ \
+    X(info) \
+    /* From tracks to results */ \
+    /* Images */ \
+    /* Test movies */ \
+    /* Hardware */ \
+    X(devices)
+/* clang-format on */
