@@ -1,0 +1,4 @@
+lib_sources += files(
+  'feed.c',
+  'syntax.c',
+)

@@ -1,0 +1,62 @@
+/* The passes over a frame that filter steps are made of. Shared by host and device code. */
+#pragma once
+
+#include "core/border.h"
+#include "spiraltrack.h"
+
+enum {
+    ST_MAX_SIGMA = 250,
+    ST_MAX_LINE_WIDTH = 2001,  /* of filters that work along columns, then rows */
+    ST_MAX_WINDOW_WIDTH = 101, /* of the others */
+};
+
+typedef enum {
+    /* Along columns, then rows. */
+    ST_OP_BLUR,     /* `weights` run from the centre outwards */
+    ST_OP_BANDPASS, /* a blur of `inner_radius`, whose weights follow, minus the blur */
+    ST_OP_ERODE,
+    ST_OP_DILATE,
+    /* Over a square window, for which `weights` has its rows. */
+    ST_OP_KERNEL,
+    ST_OP_ERODE_SHAPE,
+    ST_OP_DILATE_SHAPE,
+    ST_OP_MEDIAN,
+    ST_OP_SOBEL,
+    ST_OP_RIDGE, /* the Sobel gradient where it peaks across an edge, and 0 elsewhere */
+    /* Pixel by pixel. */
+    ST_OP_THRESHOLD, /* `gain` above `level`, else 0; a level of NaN is found in each frame */
+    ST_OP_LINEAR,    /* gain · pixel + level */
+    ST_OP_ADD,       /* pixel + gain · image */
+    ST_OP_MASK,      /* NaN where the frame's mask is zero */
+} StOpKind;
+
+typedef struct {
+    StOpKind kind;
+    StSampleType from, to;
+    StBorder border;
+    bool has_nan; /* the input may hold NaN */
+    int radius, inner_radius;
+    float gain, level;
+    float total, inner_total; /* of the weights, as float sums give it; 0 if any is negative */
+    int weight_count;
+    int step;       /* which of the chain's steps this belongs to */
+    float *weights; /* owned by the chain, as is the image */
+    float *image;   /* rows of the frame's width */
+} StOp;
+
+static inline bool st_op_is_separable(const StOp *op) {
+    return op->kind <= ST_OP_DILATE;
+}
+
+static inline bool st_op_is_pointwise(const StOp *op) {
+    return op->kind >= ST_OP_THRESHOLD;
+}
+
+static inline bool st_op_finds_level(const StOp *op) {
+    return op->kind == ST_OP_THRESHOLD && isnan(op->level);
+}
+
+/* Whether a window may hold pixels that do not count. */
+static inline bool st_op_has_gaps(const StOp *op) {
+    return op->has_nan || op->border == ST_BORDER_INSIDE;
+}
