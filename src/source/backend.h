@@ -59,6 +59,9 @@ void st_backend_warn(StBackend *backend, const char *format, ...) G_GNUC_PRINTF(
 /* Refuses a frame size that is empty or past core/limits.h. Call it before allocating frames. */
 bool st_check_frame_size(const char *path, int64_t width, int64_t height, GError **error);
 
+/* The median of the rising steps between `times`, or NaN if there is none. */
+double st_median_step(const double *times, int count);
+
 /* The kinds. `path` exists, is readable and is not empty. */
 
 /* A file that begins with a TIFF or BigTIFF signature. */
@@ -71,3 +74,7 @@ StBackend *st_video_open(const char *path, const StSourceOptions *options, GErro
 
 /* For the reader. */
 StBackend *st_source_backend(const StSource *source);
+bool st_source_check_frame(const StSource *source, int frame, GError **error);
+/* Reads a frame through a cursor into rows st_row_stride() apart, and describes it in `info`. */
+bool st_source_fill(const StSource *source, void *cursor, int frame, uint8_t *pixels,
+                    StFrameInfo *info, GError **error);

@@ -29,6 +29,7 @@ typedef struct {
     int frames, bit_depth, channels, slices, positions;
     bool colour;                           /* channels 0 to 2 are red, green and blue */
     double pixel_size_um, pixel_height_um; /* along x and y; NaN where unknown */
+    double pixel_aspect;                   /* a pixel's height over its width */
     double interval_s;                     /* the typical one; NaN where unknown */
     StTimeSource time_source;
     double read_cost_s; /* a rough guess of one core's time per frame, for choosing a device */
