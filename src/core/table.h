@@ -37,3 +37,6 @@ bool st_table_int(StTable *table, int column, int *value, GError **error);
 /* Sets an ST_ERROR_INPUT that starts with the file and the current line, and returns false. */
 bool st_table_fail(const StTable *table, GError **error, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
+
+/* Appends a user's text as one cell that no spreadsheet takes for a formula. */
+void st_table_append_label(GString *row, const char *label);

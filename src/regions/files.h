@@ -5,7 +5,8 @@
 #include "source/source.h"
 
 enum {
-    ST_DEFAULT_POINT_SIDE = 32
+    ST_DEFAULT_POINT_SIDE = 32,
+    ST_MAX_REGION_FILE_BYTES = 1 << 27, /* also for what an archive unpacks to */
 };
 
 /* Zero is the default for each field. */
@@ -19,6 +20,10 @@ typedef struct {
 /* Appends the file's regions, or on failure none. The kind of file is told by its content. */
 bool st_regions_read(const char *path, const StRegionFileOptions *options, GPtrArray *regions,
                      GError **error);
+
+/* The same from memory. `name` is for messages, and names a lone .roi that has none. */
+bool st_regions_parse(GBytes *content, const char *name, const StRegionFileOptions *options,
+                      GPtrArray *regions, GError **error);
 
 /* The kind of file is told by the extension: .zip, .roi (one region only), or else CSV. ImageJ's
  * files cannot hold manual positions. `inputs` is as for st_output_open(). */

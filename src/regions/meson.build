@@ -1,4 +1,13 @@
 lib_sources += files(
+  'curves.c',
+  'files.c',
+  'grid.c',
+  'imagej-read.c',
+  'imagej-write.c',
+  'imagej-zip.c',
   'rasterise.c',
+  'region-csv.c',
   'region.c',
+  'text.c',
 )
+lib_dependencies += dependency('libzip', include_type: 'system')

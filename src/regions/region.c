@@ -13,8 +13,10 @@ const char *st_shape_name(StShape shape) {
 }
 
 bool st_shape_from_name(const char *name, StShape *shape) {
+    static const char *const other_names[] = {"rect", "oval", "freehand"};
     for (size_t i = 0; i < G_N_ELEMENTS(shape_names); i++)
-        if (g_ascii_strcasecmp(name, shape_names[i]) == 0) {
+        if (g_ascii_strcasecmp(name, shape_names[i]) == 0 ||
+            g_ascii_strcasecmp(name, other_names[i]) == 0) {
             *shape = (StShape)i;
             return true;
         }
@@ -36,6 +38,29 @@ GArray *st_ring_list_add(GPtrArray *rings) {
     GArray *ring = g_array_new(false, false, sizeof(StPoint));
     g_ptr_array_add(rings, ring);
     return ring;
+}
+
+bool st_point_is_valid(StPoint point) {
+    return fabs(point.x) <= ST_MAX_COORDINATE && fabs(point.y) <= ST_MAX_COORDINATE;
+}
+
+bool st_rings_are_valid(const GPtrArray *rings) {
+    size_t total = 0;
+    for (guint r = 0; r < rings->len; r++) {
+        const GArray *ring = rings->pdata[r];
+        total += ring->len;
+        if (ring->len < 3)
+            return false;
+        for (guint i = 0; i < ring->len; i++)
+            if (!st_point_is_valid(g_array_index(ring, StPoint, i)))
+                return false;
+    }
+    return total > 0 && total <= ST_MAX_RING_POINTS;
+}
+
+StRect st_box_around(StPoint centre, int width, int height) {
+    return (StRect){(int)ceil(centre.x - width / 2.0), (int)ceil(centre.y - height / 2.0), width,
+                    height};
 }
 
 /* A copy in which each point p has become p · scale + shift. */

@@ -57,9 +57,16 @@ bool st_shape_from_name(const char *name, StShape *shape);
 GPtrArray *st_ring_list_new(void);
 GArray *st_ring_list_add(GPtrArray *rings);
 
-/* A polygon from rings in the frame's coordinates, which are copied. Its box holds the pixel
+/* Whether these are within the limits; a ring needs three points. */
+bool st_point_is_valid(StPoint point);
+bool st_rings_are_valid(const GPtrArray *rings);
+
+/* The box of this size whose centre is nearest to `centre`. */
+StRect st_box_around(StPoint centre, int width, int height);
+
+/* A polygon from valid rings in the frame's coordinates, which are copied. Its box holds the pixel
  * centres within the rings' bounds; make polygons with this, so that files and commands repeat
- * them exactly. There must be a point, and all must lie within ST_MAX_COORDINATE. */
+ * them exactly. */
 StRegion *st_region_new_polygon(const GPtrArray *rings);
 
 /* The shape as rings in the frame's coordinates; for drawing, and for formats that lack a shape. */
