@@ -4,6 +4,7 @@
 /* clang-format off */
 #define CLI_COMMANDS(X) \
     /* The main job */ \
+    X(track) \
     /* Looking at a movie */ \
     X(info) \
     /* From tracks to results */ \

@@ -11,6 +11,7 @@ cli_sources = files(
 cli_sources += files(
   'devices.c',
   'info.c',
+  'track.c',
 )
 
 spiraltrack = executable('spiraltrack', cli_sources, dependencies: internal, install: true,

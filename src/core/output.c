@@ -114,6 +114,26 @@ StOutput *st_output_open(const char *path, const char *const *inputs, GError **e
     return g_steal_pointer(&output);
 }
 
+bool st_output_check(const char *const *paths, int count, const char *const *inputs, GError **error) {
+    g_autoptr(GPtrArray) trials = g_ptr_array_new_with_free_func((GDestroyNotify)st_output_free);
+    for (int i = 0; i < count; i++) {
+        struct stat file;
+        /* Closing a named pipe would end its reader. */
+        if (!paths[i] || (stat(paths[i], &file) == 0 && S_ISFIFO(file.st_mode)))
+            continue;
+        StOutput *trial = st_output_open(paths[i], inputs, error);
+        if (!trial)
+            return false;
+        g_ptr_array_add(trials, trial);
+    }
+    return true;
+}
+
+bool st_output_save(const char *path, const char *const *inputs, const void *bytes, size_t size, GError **error) {
+    g_autoptr(StOutput) output = st_output_open(path, inputs, error);
+    return output && st_output_write(output, bytes, size, error) && st_output_commit(output, error);
+}
+
 int st_output_fd(const StOutput *output) {
     return output->fd;
 }
