@@ -24,4 +24,10 @@ add_project_arguments(
 
 subdir('cuda')
 subdir('src')
+subdir('po')
+subdir('data')
 subdir('tests')
+
+doc_dir = get_option('datadir') / 'doc' / 'spiraltrack'
+install_data('README.md', 'CHANGELOG.md', install_dir: doc_dir)
+install_subdir('docs', install_dir: doc_dir)

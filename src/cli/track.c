@@ -10,7 +10,8 @@ static const GOptionEntry options[] = {
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &csv_path,
      N_("Write the CSV to this file, not to standard output"), "OUT.csv"},
     {"layout", 0, 0, G_OPTION_ARG_FILENAME, &layout_name,
-     N_("The CSV's layout: tracks, wide, trackpy, napari or trackmate"), "LAYOUT"},
+     N_("Arrange the CSV as usual, for spreadsheets, or for another program"),
+     "tracks|wide|trackpy|napari|trackmate"},
     {"plot", 0, 0, G_OPTION_ARG_FILENAME, &figure_path,
      N_("Also draw displacement against time, as SVG, PDF or PNG"), "FIGURE"},
     {"save-project", 0, 0, G_OPTION_ARG_FILENAME, &project_path,
@@ -42,7 +43,8 @@ static bool run(const CliCall *call, GError **error) {
     StRunProgress summary;
     g_autoptr(StTracks) tracks = NULL;
     const char *outputs[] = {csv_path, figure_path, project_path};
-    if (!st_output_check(outputs, G_N_ELEMENTS(outputs), job.inputs, error) || !st_job_run(&job, &summary, figure_path ? &tracks : NULL, error))
+    if (!st_output_check(outputs, G_N_ELEMENTS(outputs), job.inputs, error) ||
+        !st_job_run(&job, &summary, figure_path ? &tracks : NULL, error))
         return false;
     cli_input_warn(input);
     if (project_path && !st_project_save(input->project, project_path, error))

@@ -114,7 +114,8 @@ StOutput *st_output_open(const char *path, const char *const *inputs, GError **e
     return g_steal_pointer(&output);
 }
 
-bool st_output_check(const char *const *paths, int count, const char *const *inputs, GError **error) {
+bool st_output_check(const char *const *paths, int count, const char *const *inputs,
+                     GError **error) {
     g_autoptr(GPtrArray) trials = g_ptr_array_new_with_free_func((GDestroyNotify)st_output_free);
     for (int i = 0; i < count; i++) {
         struct stat file;
@@ -129,7 +130,8 @@ bool st_output_check(const char *const *paths, int count, const char *const *inp
     return true;
 }
 
-bool st_output_save(const char *path, const char *const *inputs, const void *bytes, size_t size, GError **error) {
+bool st_output_save(const char *path, const char *const *inputs, const void *bytes, size_t size,
+                    GError **error) {
     g_autoptr(StOutput) output = st_output_open(path, inputs, error);
     return output && st_output_write(output, bytes, size, error) && st_output_commit(output, error);
 }

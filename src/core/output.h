@@ -11,10 +11,12 @@ typedef struct StOutput StOutput;
 StOutput *st_output_open(const char *path, const char *const *inputs, GError **error);
 
 /* Whether these files could all be opened: to fail before a long run. NULLs are passed over. */
-bool st_output_check(const char *const *paths, int count, const char *const *inputs, GError **error);
+bool st_output_check(const char *const *paths, int count, const char *const *inputs,
+                     GError **error);
 
 /* Writes a whole file. */
-bool st_output_save(const char *path, const char *const *inputs, const void *bytes, size_t size, GError **error);
+bool st_output_save(const char *path, const char *const *inputs, const void *bytes, size_t size,
+                    GError **error);
 
 /* For libraries that write by themselves. The output keeps ownership. */
 int st_output_fd(const StOutput *output);

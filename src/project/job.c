@@ -45,7 +45,8 @@ bool st_job_run(const StJob *job, StRunProgress *summary, StTracks **tracks, GEr
         return false;
 
     g_autoptr(StTracks) table = tracks ? new_table(job, &plan) : NULL;
-    g_autoptr(StTracksFeed) feed = table ? st_tracks_feed_new(table, NULL, (int)regions->len) : NULL;
+    g_autoptr(StTracksFeed) feed =
+        table ? st_tracks_feed_new(table, NULL, (int)regions->len) : NULL;
     StRun run = {.source = job->source,
                  .regions = regions,
                  .settings = settings,
@@ -96,7 +97,8 @@ static void describe_units(GString *line, const StSourceInfo *movie, const StSou
         add_clause(line, _("pixel size %.5g µm, from the metadata"), movie->pixel_size_um);
 }
 
-static void describe_choices(GString *line, const StSourceInfo *movie, const StSourceOptions *user) {
+static void describe_choices(GString *line, const StSourceInfo *movie,
+                             const StSourceOptions *user) {
     if (movie->colour && user->channel == ST_CHANNEL_DEFAULT)
         add_clause(line, "%s", _("luminance of the colour channels"));
     else if (movie->channels > 1)
@@ -113,14 +115,17 @@ char *st_job_describe(const StProject *project, const StSource *source,
                       const StRunProgress *summary) {
     int frames = summary->frames_done, regions = (int)project->regions->len;
     GString *line = g_string_new(NULL);
-    g_string_append_printf(line, g_dngettext(GETTEXT_PACKAGE, "%d frame", "%d frames", frames), frames);
+    g_string_append_printf(line, g_dngettext(GETTEXT_PACKAGE, "%d frame", "%d frames", frames),
+                           frames);
     g_string_append(line, ", ");
-    g_string_append_printf(line, g_dngettext(GETTEXT_PACKAGE, "%d region", "%d regions", regions), regions);
+    g_string_append_printf(line, g_dngettext(GETTEXT_PACKAGE, "%d region", "%d regions", regions),
+                           regions);
     g_string_append(line, ", ");
     double rate = frames / MAX(summary->seconds, 1e-6);
     /* TRANSLATORS: “ok” is a word of the CSV and stays; the last is a device, such as “CPU” */
     g_string_append_printf(line, _("%.1f%% ok, %.*f frames/s on %s"),
-                           st_ok_percent(summary->ok_rows, summary->rows), rate < 10, rate, summary->device);
+                           st_ok_percent(summary->ok_rows, summary->rows), rate < 10, rate,
+                           summary->device);
     describe_units(line, st_source_info(source), &project->settings.source);
     describe_choices(line, st_source_info(source), &project->settings.source);
     return g_string_free(line, false);

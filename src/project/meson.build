@@ -1,4 +1,5 @@
 lib_sources += files(
+  'job.c',
   'settings-table.c',
   'settings.c',
 )

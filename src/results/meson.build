@@ -1,0 +1,1 @@
+lib_dependencies += dependency('pangocairo', include_type: 'system')
