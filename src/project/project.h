@@ -5,6 +5,12 @@
 #include "regions/region.h"
 
 #define ST_PROJECT_EXTENSION ".spiraltrack"
+#define ST_PROJECT_FORMAT "spiraltrack-project"
+
+enum {
+    ST_PROJECT_VERSION = 1,
+    ST_MAX_PROJECT_BYTES = 1 << 27,
+};
 
 /* In memory, paths are absolute or relative to the working directory. In the file, they are
  * relative to the file. */

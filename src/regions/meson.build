@@ -1,10 +1,13 @@
 lib_sources += files(
+  'blobs.c',
   'curves.c',
   'files.c',
   'grid.c',
   'imagej-read.c',
   'imagej-write.c',
   'imagej-zip.c',
+  'place.c',
+  'plane.c',
   'rasterise.c',
   'region-csv.c',
   'region.c',

@@ -1,0 +1,145 @@
+#include "regions/place.h"
+
+#include "core/error.h"
+#include "core/limits.h"
+#include "regions/blobs.h"
+
+#include <math.h>
+
+/* Blobs weaker than this share of the typical good one are halos, dirt or compression. */
+#define FAINTEST 0.2
+
+enum {
+    MIN_OBJECT_SIDE = 9,
+    MIN_TEXTURE_SIDE = 25,
+    TYPICAL_RANK = 16,
+};
+
+/* A byte per pixel of the area, for what the regions so far have claimed. */
+enum {
+    OVERLAPS = 1,      /* a box centred here would overlap one */
+    OVERLAPS_HALF = 2, /* by more than half of each side */
+    NEAR_OBJECT = 4,
+};
+
+typedef struct {
+    const StBatch *picture;
+    StRect area;
+    int width, height;
+    uint8_t *claims;
+} Board;
+
+static int suitable_side(const StBlobs *found, StRect area) {
+    double side = found->texture ? fmax(9 * found->sigma, MIN_TEXTURE_SIDE)
+                                 : fmax(4 * found->sigma + 2, MIN_OBJECT_SIDE);
+    int room = MIN(area.width, area.height),
+        most = MIN(found->texture ? room / 3 : room, ST_MAX_REGION_SIDE);
+    /* An odd side centres the box on a pixel. */
+    return MAX((MIN((int)lrint(side) | 1, most) - 1) | 1, ST_MIN_REGION_SIDE);
+}
+
+static void claim(Board *board, StRect box, int margin_x, int margin_y, int flag) {
+    StRect area = board->area;
+    StRect part =
+        st_rect_intersect(area, (StRect){box.x - margin_x, box.y - margin_y,
+                                         box.width + 2 * margin_x, box.height + 2 * margin_y});
+    for (int y = 0; y < part.height; y++) {
+        uint8_t *row =
+            board->claims + (size_t)(part.y - area.y + y) * area.width + (part.x - area.x);
+        for (int x = 0; x < part.width; x++)
+            row[x] |= flag;
+    }
+}
+
+static void claim_box(Board *board, StRect box) {
+    claim(board, box, 0, 0, OVERLAPS_HALF);
+    claim(board, box, board->width / 2, board->height / 2, OVERLAPS);
+    claim(board, box, board->width, board->height, NEAR_OBJECT);
+}
+
+static bool mostly_counts(const StBatch *picture, StRect box) {
+    int count = 0;
+    if (!picture->mask && picture->format.type != ST_SAMPLE_F32)
+        return true;
+    for (int y = box.y; y < box.y + box.height; y++)
+        for (int x = box.x; x < box.x + box.width; x++)
+            count += st_picture_counts(picture, x, y);
+    return 3 * count >= 2 * box.width * box.height;
+}
+
+/* Near the area's edge the box moves inwards, by up to `slack` of its side. */
+static bool find_box(const Board *board, StPoint centre, double slack, int forbidden, StRect *box) {
+    StRect area = board->area, centred = st_box_around(centre, board->width, board->height);
+    *box = centred;
+    box->x = CLAMP(box->x, area.x, area.x + area.width - box->width);
+    box->y = CLAMP(box->y, area.y, area.y + area.height - box->height);
+    size_t middle = (size_t)(box->y - area.y + box->height / 2) * area.width +
+                    (box->x - area.x + box->width / 2);
+    return abs(box->x - centred.x) <= slack * box->width &&
+           abs(box->y - centred.y) <= slack * box->height && !(board->claims[middle] & forbidden) &&
+           mostly_counts(board->picture, *box);
+}
+
+/* The strength that the good blobs have: neither one bright clump's, nor the clutter's. */
+static double typical_strength(const GArray *blobs, bool *bright) {
+    double sum = 0, weights = 0, brightness = 0;
+    for (guint i = 0; i < MIN(blobs->len, TYPICAL_RANK); i++) {
+        StBlob blob = g_array_index(blobs, StBlob, i);
+        sum += (double)blob.strength * blob.strength;
+        weights += blob.strength;
+        brightness += blob.bright ? blob.strength : -blob.strength;
+    }
+    *bright = brightness > 0;
+    return sum / weights;
+}
+
+static void add_boxes(Board *board, const StBlobs *found, int forbidden, guint limit,
+                      GPtrArray *regions) {
+    bool bright;
+    double faintest = FAINTEST * typical_strength(found->blobs, &bright);
+    for (guint i = 0; i < found->blobs->len && regions->len < limit; i++) {
+        StBlob blob = g_array_index(found->blobs, StBlob, i);
+        /* The gaps between bright objects are dark blobs. */
+        int gap = !found->texture && blob.bright != bright ? NEAR_OBJECT : 0;
+        StRect box;
+        if (blob.strength >= faintest &&
+            find_box(board, blob.centre, found->texture ? 0.4 : 0.2, forbidden | gap, &box)) {
+            g_ptr_array_add(regions, st_region_new(ST_SHAPE_RECTANGLE, box));
+            claim_box(board, box);
+        }
+    }
+}
+
+bool st_regions_place(const StBatch *picture, const StPlacement *placement, GPtrArray *regions,
+                      GError **error) {
+    StRect area = {0, 0, picture->format.width, picture->format.height};
+    if (placement->area.width)
+        area = st_rect_intersect(area, placement->area);
+    if (!st_region_list_check_room(regions, placement->count, error))
+        return false;
+    int width = placement->width, height = placement->height ? placement->height : width;
+    if (MAX(width, ST_MIN_REGION_SIDE) > area.width ||
+        MAX(height, ST_MIN_REGION_SIDE) > area.height)
+        return st_fail(error, ST_ERROR_USAGE,
+                       _("There is no room for such regions in %d×%d pixels"), area.width,
+                       area.height);
+
+    int side = width ? MIN(width, height) : MIN(MIN(area.width, area.height), ST_MAX_REGION_SIDE);
+    StBlobs found = st_blobs_find(picture, area, side / (width ? 3.0 : 6.0), placement->threads);
+    g_autoptr(GArray) blobs = found.blobs;
+    if (!width)
+        width = height = suitable_side(&found, area);
+    g_autofree uint8_t *claims = g_malloc0((size_t)area.width * area.height);
+    Board board = {picture, area, width, height, claims};
+    guint before = regions->len;
+    for (guint i = 0; i < before; i++)
+        claim_box(&board, ((StRegion *)regions->pdata[i])->box);
+    if (blobs->len) {
+        add_boxes(&board, &found, OVERLAPS, before + placement->count, regions);
+        add_boxes(&board, &found, OVERLAPS_HALF, before + placement->count, regions);
+    }
+    return regions->len > before ||
+           st_fail(error, ST_ERROR_INPUT,
+                   _("Found nothing to place a region on: only noise, plain areas or straight "
+                     "edges. Try another frame or channel, or mark the regions yourself"));
+}
