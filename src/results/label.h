@@ -22,3 +22,4 @@ char *st_label_text(const StLabel *label);
 /* The indices, as int, of those that `list` refers to: ids, ranges of ids such as 4-9, and names,
  * joined by commas. "all" and NULL mean every one. They come in the order given, each once. */
 GArray *st_labels_select(const GArray *labels, const char *list, GError **error);
+bool st_labels_means_all(const char *list);
