@@ -41,7 +41,7 @@ typedef struct {
 } Reference;
 
 typedef struct {
-    int estimate, start_frame;
+    int estimate, group, start_frame;
     bool named, started;
     StPoint base; /* the drift at its own reference frame */
 } Follower;
@@ -81,6 +81,13 @@ StDrift *st_drift_new(const GArray *labels, const char *references, GError **err
         if (drift->reference_count > 1)
             follower->estimate = i % FOLDS;
     }
+    int sharers[ESTIMATES] = {0}; /* a region that follows each estimate, plus one */
+    for (int i = drift->region_count - 1; i >= 0; i--) {
+        Follower *follower = &drift->followers[i];
+        if (follower->started && !sharers[follower->estimate])
+            sharers[follower->estimate] = i + 1;
+        follower->group = follower->started ? sharers[follower->estimate] - 1 : i;
+    }
     return drift;
 }
 
@@ -95,6 +102,10 @@ void st_drift_free(StDrift *drift) {
 
 bool st_drift_is_named(const StDrift *drift, int region) {
     return drift->followers[region].named;
+}
+
+int st_drift_group(const StDrift *drift, int region) {
+    return drift->followers[region].group;
 }
 
 static void average_in(Average *average, double value) {

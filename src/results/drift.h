@@ -17,6 +17,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(StDrift, st_drift_free)
 /* Whether the user named the region as a reference. With "all", none is. */
 bool st_drift_is_named(const StDrift *drift, int region);
 
+/* A region that always gets the same shifts as this one, and stands for all such. */
+int st_drift_group(const StDrift *drift, int region);
+
 /* Takes the next frame's rows, one per region, and returns the common motion. Into `shifts`, unless
  * NULL, goes what to subtract from each region's displacement: the common motion without that
  * region's own share. All are NaN in a frame where no reference has a trusted position. */

@@ -1,4 +1,5 @@
-lib_dependencies += dependency('pangocairo', include_type: 'system')
+lib_dependencies += dependency('pangocairo', version: '>= 1.50', include_type: 'system')
+
 lib_sources += files(
   'cell.c',
   'csv.c',
@@ -6,5 +7,19 @@ lib_sources += files(
   'label.c',
   'layout.c',
   'median.c',
+  'plot/axis.c',
+  'plot/canvas.c',
+  'plot/figure.c',
+  'plot/lines.c',
+  'plot/panel.c',
+  'plot/paths.c',
+  'plot/plot.c',
+  'plot/raster.c',
+  'plot/series.c',
+  'plot/track-plots.c',
   'spool.c',
+  'tracks-blocks.c',
+  'tracks-drift.c',
+  'tracks-load.c',
+  'tracks.c',
 )
