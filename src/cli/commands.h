@@ -9,6 +9,7 @@
     X(info) \
     /* From tracks to results */ \
     /* Images */ \
+    X(filter) \
     /* Test movies */ \
     /* Hardware */ \
     X(devices)

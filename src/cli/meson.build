@@ -10,6 +10,7 @@ cli_sources = files(
 # One file per command.
 cli_sources += files(
   'devices.c',
+  'filter.c',
   'info.c',
   'track.c',
 )
