@@ -1,5 +1,6 @@
 # Each NAME.cu becomes a module that st_gpu_module_load() finds by NAME.
 cuda_modules = [
+  'frames',
 ]
 
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))

@@ -4,6 +4,7 @@
 enum {
     ST_MAX_FRAME_SIDE = 32768,
     ST_MAX_FRAME_PIXELS = 1 << 28,
+    ST_MAX_FRAMES = 50000000, /* in a video */
     ST_MAX_REGIONS = 1 << 18,
     ST_MIN_REGION_SIDE = 5,
     ST_MAX_REGION_SIDE = 512,

@@ -3,7 +3,9 @@
 #include "core/error.h"
 #include "core/limits.h"
 
+#include <errno.h>
 #include <math.h>
+#include <unistd.h>
 
 void *st_backend_new(const StBackendClass *class, size_t size) {
     StBackend *backend = g_malloc0(size);
@@ -59,6 +61,16 @@ bool st_check_frame_size(const char *path, int64_t width, int64_t height, GError
                          "million in all"),
                        path, (long long)width, (long long)height, ST_MAX_FRAME_SIDE,
                        ST_MAX_FRAME_PIXELS / 1000000);
+    return true;
+}
+
+bool st_read_at(int fd, void *bytes, size_t size, int64_t position) {
+    for (size_t done = 0; done < size;) {
+        ssize_t length = pread(fd, (char *)bytes + done, size - done, position + (off_t)done);
+        if (length == 0 || (length < 0 && errno != EINTR))
+            return false;
+        done += MAX(length, 0);
+    }
     return true;
 }
 

@@ -59,6 +59,9 @@ void st_backend_warn(StBackend *backend, const char *format, ...) G_GNUC_PRINTF(
 /* Refuses a frame size that is empty or past core/limits.h. Call it before allocating frames. */
 bool st_check_frame_size(const char *path, int64_t width, int64_t height, GError **error);
 
+/* Reads exactly `size` bytes at a position in a file, from any thread. */
+bool st_read_at(int fd, void *bytes, size_t size, int64_t position);
+
 /* The median of the rising steps between `times`, or NaN if there is none. */
 double st_median_step(const double *times, int count);
 

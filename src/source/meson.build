@@ -8,5 +8,23 @@ lib_sources += files(
   'backend.c',
   'ffmpeg.c',
   'luminance.c',
+  'picture.c',
+  'reader.c',
+  'reading/plan.c',
+  'reading/repeats.c',
+  'reading/ring.c',
+  'reading/worker.c',
   'source.c',
+  'video/bitstream.c',
+  'video/cine.c',
+  'video/container.c',
+  'video/decoder.c',
+  'video/grey.c',
+  'video/packets.c',
+  'video/timeline.c',
+  'video/video.c',
 )
+
+nvdec_headers = dependency('ffnvcodec', include_type: 'system', required: false)
+lib_dependencies += nvdec_headers
+lib_sources += files(nvdec_headers.found() ? 'video/nvdec.c' : 'video/nvdec-absent.c')

@@ -8,6 +8,7 @@ typedef struct {
     int threads;           /* 0: one per core */
     int batch_frames;      /* the most frames in a batch; 0: whatever suits the frame size */
     StGpu *gpu;            /* deliver into this card's memory; NULL: the host's */
+    size_t budget_bytes;   /* for frames read ahead; 0: the budget in docs/video.md */
     GCancellable *cancellable;
 } StReaderOptions;
 
@@ -21,6 +22,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(StReader, st_reader_free)
 /* No batch holds more frames than this. */
 int st_reader_batch_frames(const StReader *reader);
 
+/* How many frames NVDEC has decoded so far. */
+int st_reader_hardware_frames(const StReader *reader);
+
 /* The next batch, complete also on a GPU. It is the caller's, even to overwrite, until the next
- * call. Returns NULL at the end, and with `error` set on failure. */
+ * call. Returns NULL at the end, and with `error` set on failure or cancellation. */
 StBatch *st_reader_next(StReader *reader, GError **error);

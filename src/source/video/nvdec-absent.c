@@ -1,0 +1,19 @@
+/* For builds without NVDEC's headers: software decodes everything. */
+#include "source/video/nvdec.h"
+
+bool st_nvdec_suits(G_GNUC_UNUSED const StBackend *backend) {
+    return false;
+}
+
+StNvdec *st_nvdec_new(G_GNUC_UNUSED const StSource *source, G_GNUC_UNUSED StGpu *gpu,
+                      G_GNUC_UNUSED StGpuModule *frames_module) {
+    return NULL;
+}
+
+void st_nvdec_free(G_GNUC_UNUSED StNvdec *nvdec) {
+}
+
+bool st_nvdec_read(G_GNUC_UNUSED StNvdec *nvdec, G_GNUC_UNUSED int first, G_GNUC_UNUSED int step,
+                   G_GNUC_UNUSED int count, G_GNUC_UNUSED uint8_t *const *destinations) {
+    return false;
+}
