@@ -3,18 +3,23 @@
 #include "regions/blobs.h"
 
 #include <math.h>
-#include <stdio.h>
 
-#define FIRST_SIGMA 1.2F
 /* What white noise of 1 leaves in a scaled second derivative, after the median, times sigma. */
 #define NOISE_GAIN 0.27F
-#define SIGNIFICANCE 4.2F
+#define SIGNIFICANCE 3.9F
 /* The least ratio of the two curvatures. */
 #define ROUNDNESS 0.2F
+/* The least strength, as a share of the typical good blob's. */
+#define FAINTEST 0.15
+/* As a share of the curvature at the centre: beads and pillars reach 0.18, speckle starts at 0.23.
+ */
+#define GRAIN_UNLIKENESS 0.2
 
 enum {
     BAND_ROWS = 64,
     VOTERS = 32, /* the strongest blobs of a level, which speak for it */
+    MIN_GRAINS = 8,
+    MIN_CLUTTER = 50,
 };
 
 typedef struct {
@@ -128,78 +133,146 @@ static GArray *search_level(Level *level, StWorkers *workers) {
     return blobs;
 }
 
-static double vote(const GArray *blobs) {
+static double vote(const GArray *blobs, int wanted) {
     double sum = 0;
-    for (guint i = 0; i < MIN(blobs->len, VOTERS); i++)
+    for (guint i = 0; i < MIN(blobs->len, (guint)MIN(wanted, VOTERS)); i++)
         sum += pow(g_array_index(blobs, StBlob, i).strength, 2);
     return sum;
 }
 
-static float curvature_at(const Level *level, int x, int y) {
+/* The Laplacian, an offset in the plane's pixels away from the blob. */
+static float curvature_near(const Level *level, StBlob blob, int dx, int dy) {
     const StPlane *plane = level->plane;
-    const float *at = st_plane_row(plane, CLAMP(y, 1, plane->height - 2));
-    Hessian h = hessian(at + CLAMP(x, 1, plane->width - 2), plane->width);
+    int x = (int)lrint((blob.centre.x - level->area.x) / level->scale) + dx;
+    int y = (int)lrint((blob.centre.y - level->area.y) / level->scale) + dy;
+    const float *row = st_plane_row(plane, CLAMP(y, 1, plane->height - 2));
+    Hessian h = hessian(row + CLAMP(x, 1, plane->width - 2), plane->width);
     return h.xx + h.yy;
 }
 
-/* Around objects there is little, or, on a lattice, always the same. Around grains there is much,
- * and never the same. So: how much the blobs' surroundings differ, beside how strong they are. */
-static bool is_texture(const Level *level, const GArray *blobs) {
-    int count = MIN((int)blobs->len, VOTERS), reach = (int)lrintf(5 * level->sigma);
-    double differing = 0, peak = 0, energy = 0;
-    int places = 0;
+/* Uneven light curves alike over a wide area, and noise makes maxima in that. */
+static void drop_shading(const Level *level, GArray *blobs) {
+    int reach = (int)lrintf(3 * level->sigma);
+    guint kept = 0;
+    for (guint i = 0; i < blobs->len; i++) {
+        StBlob blob = g_array_index(blobs, StBlob, i);
+        float around =
+            curvature_near(level, blob, -reach, 0) + curvature_near(level, blob, reach, 0) +
+            curvature_near(level, blob, 0, -reach) + curvature_near(level, blob, 0, reach);
+        if (around / 4 / curvature_near(level, blob, 0, 0) < 0.5F)
+            g_array_index(blobs, StBlob, kept++) = blob;
+    }
+    g_array_set_size(blobs, kept);
+}
+
+/* Just outside their cores, objects all look the same, and the grains of a pattern all differ. */
+static bool is_texture(const Level *level, const StBlobs *found, double least_strength) {
+    StBlob samples[VOTERS];
+    int count = 0, reach = (int)(3 * level->sigma), places = 0;
+    for (guint i = 0; i < found->blobs->len && count < VOTERS; i++) {
+        samples[count] = g_array_index(found->blobs, StBlob, i);
+        count +=
+            samples[count].bright == found->bright && samples[count].strength >= least_strength;
+    }
+    if (count < MIN_GRAINS)
+        return false;
+    double variance = 0;
     for (int dy = -reach; dy <= reach; dy++)
         for (int dx = -reach; dx <= reach; dx++) {
-            double sum = 0, squares = 0;
+            double distance = hypot(dx, dy) / level->sigma, sum = 0, squares = 0;
+            if (distance < 2 || distance > 3)
+                continue;
             for (int i = 0; i < count; i++) {
-                StBlob blob = g_array_index(blobs, StBlob, i);
-                int x = (int)lrint((blob.centre.x - level->area.x) / level->scale);
-                int y = (int)lrint((blob.centre.y - level->area.y) / level->scale);
-                double value = curvature_at(level, x + dx, y + dy) / curvature_at(level, x, y);
+                double value = curvature_near(level, samples[i], dx, dy) /
+                               curvature_near(level, samples[i], 0, 0);
                 sum += value;
                 squares += value * value;
             }
-            if (hypot(dx, dy) >= 3 * level->sigma) {
-                differing += squares / count - pow(sum / count, 2);
-                energy += squares / count;
-                places++;
-            }
+            variance += squares / count - pow(sum / count, 2);
+            places++;
         }
-    (void)peak;
-    if (getenv("DBG"))
-        fprintf(stderr, " [s=%.1f n=%d d=%.3f e=%.3f]", level->sigma * level->scale, blobs->len,
-                sqrt(differing / places), sqrt(energy / places));
-    return sqrt(differing / places) > 0.2;
+    return variance / places > GRAIN_UNLIKENESS * GRAIN_UNLIKENESS;
 }
 
-static void descend(Level *level, StWorkers *workers) {
-    g_autofree StPlane *finer = level->plane;
-    int step = level->sigma > FIRST_SIGMA ? 2 : 1;
-    level->plane = st_plane_blur(finer, level->sigma, step, workers);
-    level->sigma = step == 2 ? FIRST_SIGMA : FIRST_SIGMA * (float)G_SQRT2;
-    level->scale *= step;
+/* Noise that compression has smoothed makes as many dark blobs as bright ones, so those of the kind
+ * that the strongest are not show how strong it gets. */
+static double clutter_strength(const StBlobs *found) {
+    g_autoptr(GArray) others = g_array_new(false, false, sizeof(float));
+    for (guint i = 0; i < found->blobs->len; i++) {
+        StBlob blob = g_array_index(found->blobs, StBlob, i);
+        if (blob.bright != found->bright)
+            g_array_append_val(others, blob.strength);
+    }
+    return others->len >= MIN_CLUTTER ? 1.8 * g_array_index(others, float, others->len / 10) : 0;
 }
 
-StBlobs st_blobs_find(const StBatch *picture, StRect area, double max_sigma, int threads) {
-    g_autoptr(StWorkers) workers = st_workers_new(threads);
-    StPlane *pixels = st_plane_cut(picture, area);
+static void drop_weaker(GArray *blobs, double strength) {
+    guint count = 0;
+    while (count < blobs->len && g_array_index(blobs, StBlob, count).strength >= strength)
+        count++;
+    g_array_set_size(blobs, count);
+}
+
+/* Takes the array, which is not empty, and drops halos, dirt and clutter from it. */
+static StBlobs select_blobs(const Level *level, GArray *blobs) {
+    double squares = 0, sum = 0, brightness = 0;
+    for (guint i = 0; i < MIN(blobs->len, VOTERS / 2); i++) {
+        StBlob blob = g_array_index(blobs, StBlob, i);
+        squares += (double)blob.strength * blob.strength;
+        sum += blob.strength;
+        brightness += blob.bright ? blob.strength : -blob.strength;
+    }
+    double typical = squares / sum;
+    StBlobs found = {blobs, level->sigma * level->scale, .bright = brightness > 0};
+    double clutter = fmin(clutter_strength(&found), typical / 2);
+    drop_weaker(blobs, FAINTEST * typical);
+    found.texture = is_texture(level, &found, clutter);
+    if (!found.texture)
+        drop_weaker(blobs, clutter);
+    return found;
+}
+
+static Level descend(const Level *finer, StWorkers *workers) {
+    Level level = *finer;
+    int step = finer->sigma > ST_PLANE_SIGMA ? 2 : 1;
+    level.plane = st_plane_blur(finer->plane, finer->sigma, step, workers);
+    level.sigma = step == 2 ? ST_PLANE_SIGMA : ST_PLANE_SIGMA * (float)G_SQRT2;
+    level.scale *= step;
+    return level;
+}
+
+StBlobs st_blobs_find(const StBatch *picture, const StBlobSearch *search) {
+    g_autoptr(StWorkers) workers = st_workers_new(search->threads);
+    StPlane *pixels = st_plane_cut(picture, search->area);
     g_autofree StPlane *noise = st_plane_noise(pixels, picture->format.type, workers);
     StPlane *clean = st_plane_median(pixels, workers);
     g_free(pixels);
-    Level level = {picture, area,        noise, st_plane_blur(clean, FIRST_SIGMA, 1, workers),
-                   1,       FIRST_SIGMA, NULL};
+    Level level = {picture, search->area, noise, .scale = 1, .sigma = ST_PLANE_SIGMA};
+    level.plane = st_plane_blur(clean, ST_PLANE_SIGMA, 1, workers);
     g_free(clean);
 
     StBlobs best = {.blobs = g_array_new(false, false, sizeof(StBlob))};
-    do {
-        g_autoptr(GArray) blobs = search_level(&level, workers);
-        if (vote(blobs) > vote(best.blobs)) {
+    double most = 0;
+    GArray *blobs = search_level(&level, workers);
+    for (bool last = false; !last;) {
+        Level coarser = descend(&level, workers);
+        GArray *coarser_blobs = search_level(&coarser, workers);
+        last = coarser.sigma * (float)coarser.scale > search->max_sigma;
+        /* Uneven light grows ever stronger with the scale; features are strongest at their own. */
+        bool peaks = vote(blobs, search->wanted) >= vote(coarser_blobs, search->wanted);
+        drop_shading(&level, blobs);
+        double votes = vote(blobs, search->wanted);
+        if (votes > most && (peaks || (last && search->parts_will_do))) {
+            most = votes;
             g_array_unref(best.blobs);
-            best =
-                (StBlobs){g_array_ref(blobs), level.sigma * level.scale, is_texture(&level, blobs)};
+            best = select_blobs(&level, g_array_ref(blobs));
         }
-        descend(&level, workers);
-    } while (level.sigma * level.scale <= max_sigma);
+        g_array_unref(blobs);
+        g_free(level.plane);
+        blobs = coarser_blobs;
+        level = coarser;
+    }
+    g_array_unref(blobs);
     g_free(level.plane);
     return best;
 }

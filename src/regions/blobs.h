@@ -13,9 +13,18 @@ typedef struct {
 typedef struct {
     GArray *blobs; /* of StBlob, strongest first */
     double sigma;  /* their scale: a disc's radius over √2 */
+    bool bright;   /* as most of the strongest are */
     bool texture;  /* they are the grains of a pattern, not objects of their own */
 } StBlobs;
 
-/* Finds the scale, up to `max_sigma`, at which `area` of the first frame has the strongest
- * features, and returns those. The caller frees the array, which may be empty. */
-StBlobs st_blobs_find(const StBatch *picture, StRect area, double max_sigma, int threads);
+typedef struct {
+    StRect area;
+    double max_sigma;
+    bool parts_will_do; /* of features that are larger than that */
+    int wanted;         /* a few wanted favour a scale with a few strong features */
+    int threads;
+} StBlobSearch;
+
+/* Finds the scale at which the first frame has the strongest features, and returns those. The
+ * caller frees the array, which may be empty. */
+StBlobs st_blobs_find(const StBatch *picture, const StBlobSearch *search);

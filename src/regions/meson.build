@@ -8,9 +8,11 @@ lib_sources += files(
   'imagej-zip.c',
   'place.c',
   'plane.c',
+  'quality.c',
   'rasterise.c',
   'region-csv.c',
   'region.c',
+  'structure.c',
   'text.c',
 )
 lib_dependencies += dependency('libzip', include_type: 'system')

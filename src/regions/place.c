@@ -3,16 +3,13 @@
 #include "core/error.h"
 #include "core/limits.h"
 #include "regions/blobs.h"
+#include "regions/structure.h"
 
 #include <math.h>
-
-/* Blobs weaker than this share of the typical good one are halos, dirt or compression. */
-#define FAINTEST 0.2
 
 enum {
     MIN_OBJECT_SIDE = 9,
     MIN_TEXTURE_SIDE = 25,
-    TYPICAL_RANK = 16,
 };
 
 /* A byte per pixel of the area, for what the regions so far have claimed. */
@@ -80,30 +77,16 @@ static bool find_box(const Board *board, StPoint centre, double slack, int forbi
            mostly_counts(board->picture, *box);
 }
 
-/* The strength that the good blobs have: neither one bright clump's, nor the clutter's. */
-static double typical_strength(const GArray *blobs, bool *bright) {
-    double sum = 0, weights = 0, brightness = 0;
-    for (guint i = 0; i < MIN(blobs->len, TYPICAL_RANK); i++) {
-        StBlob blob = g_array_index(blobs, StBlob, i);
-        sum += (double)blob.strength * blob.strength;
-        weights += blob.strength;
-        brightness += blob.bright ? blob.strength : -blob.strength;
-    }
-    *bright = brightness > 0;
-    return sum / weights;
-}
-
 static void add_boxes(Board *board, const StBlobs *found, int forbidden, guint limit,
                       GPtrArray *regions) {
-    bool bright;
-    double faintest = FAINTEST * typical_strength(found->blobs, &bright);
     for (guint i = 0; i < found->blobs->len && regions->len < limit; i++) {
         StBlob blob = g_array_index(found->blobs, StBlob, i);
         /* The gaps between bright objects are dark blobs. */
-        int gap = !found->texture && blob.bright != bright ? NEAR_OBJECT : 0;
+        int gap = !found->texture && blob.bright != found->bright ? NEAR_OBJECT : 0;
         StRect box;
-        if (blob.strength >= faintest &&
-            find_box(board, blob.centre, found->texture ? 0.4 : 0.2, forbidden | gap, &box)) {
+        if (find_box(board, blob.centre, found->texture ? 0.4 : 0.2, forbidden | gap, &box) &&
+            st_region_structure(board->picture, &(StRegion){.box = box}).quality !=
+                ST_QUALITY_EDGE) {
             g_ptr_array_add(regions, st_region_new(ST_SHAPE_RECTANGLE, box));
             claim_box(board, box);
         }
@@ -125,8 +108,9 @@ bool st_regions_place(const StBatch *picture, const StPlacement *placement, GPtr
                        area.height);
 
     int side = width ? MIN(width, height) : MIN(MIN(area.width, area.height), ST_MAX_REGION_SIDE);
-    StBlobs found = st_blobs_find(picture, area, side / (width ? 3.0 : 6.0), placement->threads);
-    g_autoptr(GArray) blobs = found.blobs;
+    StBlobSearch search = {area, side / (width ? 4.0 : 6.0), .parts_will_do = width > 0,
+                           .wanted = placement->count, .threads = placement->threads};
+    StBlobs found = st_blobs_find(picture, &search);
     if (!width)
         width = height = suitable_side(&found, area);
     g_autofree uint8_t *claims = g_malloc0((size_t)area.width * area.height);
@@ -134,10 +118,9 @@ bool st_regions_place(const StBatch *picture, const StPlacement *placement, GPtr
     guint before = regions->len;
     for (guint i = 0; i < before; i++)
         claim_box(&board, ((StRegion *)regions->pdata[i])->box);
-    if (blobs->len) {
-        add_boxes(&board, &found, OVERLAPS, before + placement->count, regions);
-        add_boxes(&board, &found, OVERLAPS_HALF, before + placement->count, regions);
-    }
+    add_boxes(&board, &found, OVERLAPS, before + placement->count, regions);
+    add_boxes(&board, &found, OVERLAPS_HALF, before + placement->count, regions);
+    g_array_unref(found.blobs);
     return regions->len > before ||
            st_fail(error, ST_ERROR_INPUT,
                    _("Found nothing to place a region on: only noise, plain areas or straight "

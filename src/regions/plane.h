@@ -4,6 +4,9 @@
 #include "core/batch.h"
 #include "core/parallel.h"
 
+/* The finest blur at which differences of neighbours are fair derivatives. */
+#define ST_PLANE_SIGMA 1.2F
+
 typedef struct {
     int width, height;
     float values[];
