@@ -17,7 +17,7 @@ typedef struct {
     const CliCommand *command;
     const char *const *arguments; /* what is left after the options; NULL-terminated */
     int argument_count;
-    GPtrArray *settings;      /* as typed: name, value, name, value, ... */
+    GPtrArray *settings;      /* as typed: name, value, name, value, ... NULL */
     StRegionRequest *regions; /* NULL unless the command takes regions */
     bool quiet;
 } CliCall;

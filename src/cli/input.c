@@ -1,6 +1,5 @@
 /* INPUT: a movie, a list of images or a project. */
 #include "cli/cli.h"
-#include "filter/syntax.h"
 
 const char *const *cli_input_files(const CliInput *input) {
     return (const char *const *)input->files->pdata;
@@ -58,9 +57,8 @@ CliInput *cli_input_open(const CliCall *call, const char *const *paths, GError *
 
     protect_all(input, paths);
     protect_all(input, st_source_files(input->source));
-    cli_input_protect(input, project->settings.mask);
-    g_auto(GStrv) filter_files = st_chain_files(project->settings.filter);
-    protect_all(input, (const char *const *)filter_files);
+    g_auto(GStrv) project_files = st_project_files(project);
+    protect_all(input, (const char *const *)project_files);
     return place_regions(call, input, error) ? g_steal_pointer(&input) : NULL;
 }
 

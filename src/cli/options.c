@@ -46,11 +46,7 @@ GArray *cli_list_options(const CliCommand *command) {
 }
 
 bool cli_apply_settings(const CliCall *call, StSettings *settings, GError **error) {
-    char **typed = (char **)call->settings->pdata;
-    for (unsigned i = 0; i < call->settings->len; i += 2)
-        if (!st_settings_set(settings, typed[i], typed[i + 1], error))
-            return false;
-    return true;
+    return st_settings_set_all(settings, (const char *const *)call->settings->pdata, error);
 }
 
 static bool refuse_option(const CliCommand *command, const GArray *options, const char *word,
@@ -141,7 +137,7 @@ static void free_option_values(const GOptionEntry *option) {
 
 bool cli_run(const CliCommand *command, char **words, GError **error) {
     g_autoptr(GArray) options = cli_list_options(command);
-    g_autoptr(GPtrArray) settings = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) settings = g_ptr_array_new_null_terminated(8, g_free, true);
     g_autoptr(StRegionRequest) regions = command->takes_regions ? st_region_request_new() : NULL;
     g_auto(GStrv) arguments = NULL;
     CliCall call = {.command = command, .settings = settings, .regions = regions};

@@ -73,7 +73,7 @@ StProject *st_project_load(const char *path, GError **error) {
     return project;
 }
 
-static char **files_used(const StProject *project) {
+char **st_project_files(const StProject *project) {
     g_autoptr(GStrvBuilder) files = g_strv_builder_new();
     g_auto(GStrv) filter_files = st_chain_files(project->settings.filter);
     g_strv_builder_addv(files, (const char **)project->inputs);
@@ -85,7 +85,7 @@ static char **files_used(const StProject *project) {
 bool st_project_save(const StProject *project, const char *path, GError **error) {
     g_autofree char *folder = folder_of(path);
     g_autofree char *json = st_project_to_json(project, folder, error);
-    g_auto(GStrv) files = files_used(project);
+    g_auto(GStrv) files = st_project_files(project);
     g_autoptr(StOutput) output =
         json ? st_output_open(path, (const char *const *)files, error) : NULL;
     return output && st_output_write(output, json, strlen(json), error) &&

@@ -27,6 +27,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(StProject, st_project_free)
 
 void st_project_set_inputs(StProject *project, const char *const *inputs);
 
+/* The movie, the mask and the filters' files, NULL-terminated. Free with g_strfreev(). */
+char **st_project_files(const StProject *project);
+
 /* Whether `path` is a project, by its extension or its first bytes. */
 bool st_project_is_file(const char *path);
 

@@ -65,6 +65,13 @@ bool st_settings_set(StSettings *settings, const char *name, const char *value, 
     return true;
 }
 
+bool st_settings_set_all(StSettings *settings, const char *const *pairs, GError **error) {
+    for (; *pairs; pairs += 2)
+        if (!st_settings_set(settings, pairs[0], pairs[1], error))
+            return false;
+    return true;
+}
+
 char *st_settings_get(const StSettings *settings, const char *name) {
     const StSetting *setting = find_setting(name);
     g_return_val_if_fail(setting, NULL);

@@ -45,6 +45,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(StSettings, st_settings_clear)
 /* `name` is the long option without its dashes, and `value` its argument as typed, or NULL to
  * restore the default. */
 bool st_settings_set(StSettings *settings, const char *name, const char *value, GError **error);
+/* The same for name, value, name, value, ... NULL. */
+bool st_settings_set_all(StSettings *settings, const char *const *pairs, GError **error);
 /* The value as st_settings_set() takes it, or NULL where it is the default. */
 char *st_settings_get(const StSettings *settings, const char *name);
 
