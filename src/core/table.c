@@ -103,8 +103,8 @@ static bool is_padding(char c) {
     return c == ' ' || c == '\t';
 }
 
-/* Cuts `text` into cells at each `delimiter`, in place. */
-static void split(StTable *table, char *text, size_t length, char delimiter) {
+/* Finds the cells' starts, and where one more would start. */
+static void find_cells(StTable *table, char *text, size_t length, char delimiter) {
     reserve_cells(table, length + 2);
     char **cells = table->cells;
     size_t count = 1;
@@ -114,6 +114,10 @@ static void split(StTable *table, char *text, size_t length, char delimiter) {
         count += text[i] == delimiter;
     }
     cells[count] = text + length + 1;
+    table->cell_count = count;
+}
+
+static void cut_cells(char **cells, size_t count) {
     for (size_t i = 0; i < count; i++) {
         char *end = cells[i + 1] - 1;
         while (end > cells[i] && is_padding(end[-1]))
@@ -122,7 +126,6 @@ static void split(StTable *table, char *text, size_t length, char delimiter) {
         while (is_padding(*cells[i]))
             cells[i]++;
     }
-    table->cell_count = count;
 }
 
 static void take_cell(void *text, size_t length, void *data) {
@@ -134,7 +137,7 @@ static void take_cell(void *text, size_t length, void *data) {
 
 static void end_row(int G_GNUC_UNUSED terminator, void *data) {
     StTable *table = data;
-    split(table, table->quoted_cells->str, table->quoted_cells->len - 1, '\0');
+    find_cells(table, table->quoted_cells->str, table->quoted_cells->len - 1, '\0');
 }
 
 /* Gives a line to libcsv; returns whether that completed a row. */
@@ -159,7 +162,8 @@ static bool read_row(StTable *table, GError **error) {
     if (!line)
         return false;
     if (!memchr(line, '"', length)) {
-        split(table, line, length, table->delimiter);
+        find_cells(table, line, length, table->delimiter);
+        cut_cells(table->cells, table->cell_count);
         return true;
     }
     restart_parser(table);
@@ -325,10 +329,10 @@ const char *st_table_text(const StTable *table, int column) {
     return (size_t)column < table->cell_count ? table->cells[column] : "";
 }
 
-/* Apostrophes count too, so that a label that starts with "'=" comes back as it was. */
+/* Spreadsheets skip leading spaces. Looking past apostrophes too keeps the guard reversible. */
 static bool looks_like_formula(const char *text) {
-    text += strspn(text, "' \t\r\n");
-    return *text && strchr("=+-@", *text);
+    text += strspn(text, "' ");
+    return *text && strchr("=+-@\t\r\n", *text);
 }
 
 char *st_table_dup_label(const StTable *table, int column) {
@@ -337,11 +341,12 @@ char *st_table_dup_label(const StTable *table, int column) {
 }
 
 void st_table_append_label(GString *row, const char *label) {
-    bool quoted = strpbrk(label, ",;\t\"\r\n") != NULL;
+    g_autofree char *valid = g_utf8_make_valid(label ? label : "", -1);
+    bool quoted = strpbrk(valid, ",;\t\"\r\n") || *valid == ' ' || g_str_has_suffix(valid, " ");
     g_string_append(row, quoted ? "\"" : "");
-    g_string_append(row, looks_like_formula(label) ? "'" : "");
-    for (; *label; label++)
-        g_string_append_len(row, *label == '"' ? "\"\"" : label, *label == '"' ? 2 : 1);
+    g_string_append(row, looks_like_formula(valid) ? "'" : "");
+    for (const char *c = valid; *c; c++)
+        g_string_append_c(*c == '"' ? g_string_append_c(row, '"') : row, *c);
     g_string_append(row, quoted ? "\"" : "");
 }
 

@@ -38,5 +38,5 @@ bool st_table_int(StTable *table, int column, int *value, GError **error);
 bool st_table_fail(const StTable *table, GError **error, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 
-/* Appends a user's text as one cell that no spreadsheet takes for a formula. */
+/* Appends a user's text, which may be NULL, as one cell that no spreadsheet takes for a formula. */
 void st_table_append_label(GString *row, const char *label);

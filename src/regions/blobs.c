@@ -19,6 +19,7 @@ enum {
     BAND_ROWS = 64,
     VOTERS = 32, /* the strongest blobs of a level, which speak for it */
     MIN_GRAINS = 8,
+    MAX_GRAIN_SIGMA = 8, /* anything larger can be followed on its own */
     MIN_CLUTTER = 50,
 };
 
@@ -159,7 +160,7 @@ static void drop_shading(const Level *level, GArray *blobs) {
         float around =
             curvature_near(level, blob, -reach, 0) + curvature_near(level, blob, reach, 0) +
             curvature_near(level, blob, 0, -reach) + curvature_near(level, blob, 0, reach);
-        if (around / 4 / curvature_near(level, blob, 0, 0) < 0.5F)
+        if (around / 4 / curvature_near(level, blob, 0, 0) < 0.25F)
             g_array_index(blobs, StBlob, kept++) = blob;
     }
     g_array_set_size(blobs, kept);
@@ -226,7 +227,7 @@ static StBlobs select_blobs(const Level *level, GArray *blobs) {
     StBlobs found = {blobs, level->sigma * level->scale, .bright = brightness > 0};
     double clutter = fmin(clutter_strength(&found), typical / 2);
     drop_weaker(blobs, FAINTEST * typical);
-    found.texture = is_texture(level, &found, clutter);
+    found.texture = found.sigma < MAX_GRAIN_SIGMA && is_texture(level, &found, clutter);
     if (!found.texture)
         drop_weaker(blobs, clutter);
     return found;

@@ -10,6 +10,7 @@
 enum {
     MIN_OBJECT_SIDE = 9,
     MIN_TEXTURE_SIDE = 25,
+    MAX_TEXTURE_SIDE = 45,
 };
 
 /* A byte per pixel of the area, for what the regions so far have claimed. */
@@ -27,7 +28,7 @@ typedef struct {
 } Board;
 
 static int suitable_side(const StBlobs *found, StRect area) {
-    double side = found->texture ? fmax(9 * found->sigma, MIN_TEXTURE_SIDE)
+    double side = found->texture ? CLAMP(9 * found->sigma, MIN_TEXTURE_SIDE, MAX_TEXTURE_SIDE)
                                  : fmax(4 * found->sigma + 2, MIN_OBJECT_SIDE);
     int room = MIN(area.width, area.height),
         most = MIN(found->texture ? room / 3 : room, ST_MAX_REGION_SIDE);

@@ -155,7 +155,7 @@ static void append_details(GString *csv, const StRegion *region) {
         g_string_append_printf(csv, "%d", region->start_frame);
     g_autofree char *points = region->shape == ST_SHAPE_POLYGON ? st_polygon_to_text(region) : NULL;
     g_autofree char *manual = st_manual_to_text(region);
-    st_table_append_label(g_string_append_c(csv, ','), points ? points : "");
+    st_table_append_label(g_string_append_c(csv, ','), points);
     st_table_append_label(g_string_append_c(csv, ','), manual);
 }
 
@@ -172,7 +172,7 @@ GBytes *st_region_csv_write(const GPtrArray *regions) {
         const StRegion *region = regions->pdata[i];
         StRect box = region->box;
         g_string_append_printf(csv, "%d,%d,%d,%d,", box.x, box.y, box.width, box.height);
-        st_table_append_label(csv, region->name ? region->name : "");
+        st_table_append_label(csv, region->name);
         if (details)
             append_details(csv, region);
         g_string_append_c(csv, '\n');

@@ -1,5 +1,7 @@
 #include "results/cell.h"
 
+#include "core/table.h"
+
 #include <stdbool.h>
 
 static const double powers[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12};
@@ -65,17 +67,7 @@ char *st_put_seconds(char *out, double seconds) {
 }
 
 char *st_cell_quote(const char *text) {
-    if (!text || !*text)
-        return g_strdup("");
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    GString *cell = g_string_new(valid);
-    /* Spreadsheets skip leading spaces. Guarding past apostrophes too keeps this reversible. */
-    char first = valid[strspn(valid, "' ")];
-    if (first && strchr("=+-@\t\r\n", first))
-        g_string_prepend_c(cell, '\'');
-    if (strpbrk(valid, ",;\"\t\r\n") || *valid == ' ' || g_str_has_suffix(valid, " ")) {
-        g_string_replace(cell, "\"", "\"\"", 0);
-        g_string_append_c(g_string_prepend_c(cell, '"'), '"');
-    }
+    GString *cell = g_string_new(NULL);
+    st_table_append_label(cell, text);
     return g_string_free(cell, FALSE);
 }
