@@ -34,8 +34,9 @@ void st_project_free(StProject *project) {
 }
 
 void st_project_set_inputs(StProject *project, const char *const *inputs) {
-    g_auto(GStrv) old = project->inputs;
-    project->inputs = g_strdupv((char **)inputs);
+    char **copy = g_strdupv((char **)inputs);
+    g_strfreev(project->inputs);
+    project->inputs = copy;
 }
 
 bool st_project_is_file(const char *path) {
