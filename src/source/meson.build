@@ -28,3 +28,5 @@ lib_sources += files(
 nvdec_headers = dependency('ffnvcodec', include_type: 'system', required: false)
 lib_dependencies += nvdec_headers
 lib_sources += files(nvdec_headers.found() ? 'video/nvdec.c' : 'video/nvdec-absent.c')
+
+subdir('images')
