@@ -7,23 +7,23 @@ enum {
     CENTIMETRE_UM = 10000,
 };
 
-/* What files say, beside what people type. ImageJ escapes the characters past ASCII, and some
- * writers use Latin-1. */
+/* What files say, beside what people type. ImageJ escapes the characters past ASCII. */
 static const StUnit stored_lengths[] = {
-    {"\\u00b5m \\u03bcm \xb5m", 1, 1},
+    {"\\u00b5m \\u03bcm", 1, 1},
     {"pm", 1, 1e6},
-    {"Å Å \\u00c5 \\u212b angstrom", 1, 1e4},
+    {"\\u00c5 \\u212b angstrom", 1, 1e4},
     {"meter metre", 1e6, 1},
     {"in inch inches", INCH_UM, 1},
     {0},
 };
 static const StUnit stored_times[] = {
-    {"\\u00b5s \\u03bcs \xb5s", 1, 1e6},
+    {"\\u00b5s \\u03bcs", 1, 1e6},
     {0},
 };
 
 static double unit_size(const char *unit, const StUnit *typed, const StUnit *stored) {
     g_autofree char *quantity = g_strconcat("1 ", unit, NULL);
+    g_strdelimit(quantity + 2, quantity[2] == '\xb5' ? "\xb5" : "", 'u'); /* µ in Latin-1 */
     double size = NAN;
     if (*unit && !st_parse_quantity(quantity, typed, &size))
         st_parse_quantity(quantity, stored, &size);
