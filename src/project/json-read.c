@@ -89,6 +89,8 @@ static StRegion *read_shape(JsonObject *object, GError **error) {
         StRegion *region = points ? st_polygon_from_text(points) : NULL;
         if (!region)
             fail_member("points", error);
+        else
+            st_region_grow_to_minimum(region);
         return region;
     }
     StRect box;

@@ -62,6 +62,10 @@ static void add_paths_and_settings(JsonBuilder *builder, const StProject *projec
 }
 
 char *st_project_to_json(const StProject *project, const char *folder, GError **error) {
+    /* Never write what cannot be opened again. */
+    for (guint i = 0; i < project->regions->len; i++)
+        if (!st_region_check(project->regions->pdata[i], error))
+            return NULL;
     g_autoptr(JsonBuilder) builder = json_builder_new();
     json_builder_begin_object(builder);
     add_text(builder, "format", ST_PROJECT_FORMAT);
@@ -75,7 +79,6 @@ char *st_project_to_json(const StProject *project, const char *folder, GError **
 
     g_autoptr(JsonNode) root = json_builder_get_root(builder);
     g_autofree char *json = json_to_string(root, true);
-    /* Never write what cannot be opened again. */
     if (!g_utf8_validate(json, -1, NULL))
         g_set_error(error, ST_ERROR, ST_ERROR_OUTPUT,
                     _("A project cannot hold a file name that is not UTF-8; rename the file"));

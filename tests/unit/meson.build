@@ -1,8 +1,12 @@
 unit_tests = [
   'core',
+  'project',
+  'regions',
+  'settings',
+  'table',
 ]
 
 foreach name : unit_tests
   test(name, executable('test-' + name, 'test-' + name + '.c', dependencies: internal),
-    protocol: 'tap', suite: 'unit', timeout: 600)
+    env: {'G_TEST_SRCDIR': meson.current_source_dir()}, protocol: 'tap', suite: 'unit', timeout: 600)
 endforeach
