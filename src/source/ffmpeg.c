@@ -20,14 +20,15 @@ static int decoder_complaint(const char *message) {
 
 static void note_complaint(void *object, int level, const char *message,
                            G_GNUC_UNUSED va_list arguments) {
-    if (!object || level > AV_LOG_INFO)
+    if (!object)
         return;
     const AVClass *class = *(const AVClass **)object;
     const AVCodecContext *decoder = object;
     const AVFormatContext *demuxer = object;
-    if (class == st_av.avcodec_get_class() && decoder->opaque)
+    if (level <= AV_LOG_INFO && class == st_av.avcodec_get_class() && decoder->opaque)
         g_atomic_int_or((guint *)decoder->opaque, decoder_complaint(message));
-    else if (class == st_av.avformat_get_class() && demuxer->opaque && level <= AV_LOG_ERROR)
+    else if (class == st_av.avformat_get_class() && demuxer->opaque &&
+             (level <= AV_LOG_ERROR || g_str_has_prefix(message, "Continuity check failed")))
         g_atomic_int_or((guint *)demuxer->opaque, ST_COMPLAINT_DAMAGE);
 }
 

@@ -51,6 +51,7 @@
     X(av_pix_fmt_desc_get)              \
     X(av_probe_input_buffer2)           \
     X(av_read_frame)                    \
+    X(av_seek_frame)                    \
     X(av_strerror)                      \
     X(av_write_trailer)                 \
     X(avcodec_alloc_context3)           \

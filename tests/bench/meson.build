@@ -1,2 +1,1 @@
-executable('read-frames', 'read-frames.c', dependencies: internal,
-  link_args: ['-no-pie', '-Wl,--unresolved-symbols=ignore-in-object-files'])
+executable('read-frames', 'read-frames.c', dependencies: internal)

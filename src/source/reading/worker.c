@@ -147,6 +147,9 @@ void *st_read_in_hardware(void *data) {
     if (!reading->hardware_refused && another_decoder_pays(reading))
         worker.nvdec = st_nvdec_new(reading->source, reading->gpu, reading->frames_module);
     reading->hardware_refused = !worker.nvdec;
+    if (worker.nvdec)
+        g_debug("An NVDEC decoder is ready after %d ms",
+                (int)((g_get_monotonic_time() - reading->started_us) / 1000));
     g_mutex_unlock(&reading->hardware_lock);
     if (worker.nvdec || reading->plan.software == 0)
         work(&worker);

@@ -4,6 +4,10 @@
 
 #include "source/video/packets.h"
 
+enum {
+    ST_MAX_REORDER_DEPTH = 16
+};
+
 typedef struct {
     AVCodecContext *codec;
     AVCodecParserContext *parser; /* NULL for codecs without one */
@@ -12,6 +16,7 @@ typedef struct {
     bool packed;     /* DivX has put a B-picture into the packet before its own */
     int first_field; /* the structure of a field that waits for its pair, or 0 */
     int last_order_count, anchors, packets;
+    int recent_counts[ST_MAX_REORDER_DEPTH], counts_since_key;
 } StBitstream;
 
 void st_bitstream_init(StBitstream *bitstream, const AVCodecParameters *codec);
@@ -22,3 +27,6 @@ void st_bitstream_inspect(StBitstream *bitstream, const uint8_t *data, StPacket 
 
 /* Whether keyframes are recognised whatever the container says. */
 bool st_bitstream_knows_keyframes(const StBitstream *bitstream);
+
+/* Finds damage that decoders pass over in silence, above all blocks of zeros. */
+bool st_bitstream_is_broken(const AVCodecParameters *codec, const uint8_t *data, int size);

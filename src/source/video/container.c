@@ -134,6 +134,9 @@ static bool choose_stream(StContainer *container, GError **error) {
     for (unsigned i = 0; i < demuxer->nb_streams; i++)
         if (demuxer->streams[i] != stream)
             demuxer->streams[i]->discard = AVDISCARD_ALL;
+    /* Damage that the examination met must be met again, where it lies. */
+    if (container->complaints && st_container_is(container, "mpegts"))
+        st_av.av_seek_frame(demuxer, -1, 0, AVSEEK_FLAG_BYTE);
     container->stream = stream;
     container->complaints = 0;
     return true;

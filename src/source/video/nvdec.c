@@ -61,6 +61,13 @@ static void *load_library(G_GNUC_UNUSED void *unused) {
     return library;
 }
 
+static bool require(StNvdec *nvdec, bool condition, const char *failure) {
+    if (!condition && !nvdec->failed)
+        g_debug("NVDEC leaves frames from %d to software: %s", nvdec->first, failure);
+    nvdec->failed |= !condition;
+    return condition;
+}
+
 bool st_nvdec_suits(const StBackend *backend) {
     const StVideo *video = st_backend_video(backend);
     if (!video || video->grey.channel >= 0 || video->packets->changes_headers)
@@ -108,11 +115,13 @@ static int CUDAAPI begin_sequence(void *data, CUVIDEOFORMAT *format) {
         nvdec->format = *format;
     }
     const CUVIDEOFORMAT *own = &nvdec->format;
-    nvdec->failed |=
-        !nvdec->decoder || !is_exact(nvdec->video, format) ||
-        format->coded_width != own->coded_width || format->coded_height != own->coded_height ||
-        format->min_num_decode_surfaces > own->min_num_decode_surfaces ||
-        memcmp(&format->display_area, &own->display_area, sizeof own->display_area) != 0;
+    require(nvdec, is_exact(nvdec->video, format), "this kind of stream is not decoded exactly");
+    require(nvdec, nvdec->decoder, "the GPU has no decoder for it");
+    require(nvdec,
+            format->coded_width == own->coded_width && format->coded_height == own->coded_height &&
+                format->min_num_decode_surfaces <= own->min_num_decode_surfaces &&
+                !memcmp(&format->display_area, &own->display_area, sizeof own->display_area),
+            "the stream's format changes");
     return nvdec->failed ? 0 : own->min_num_decode_surfaces + PICTURES_IN_FLIGHT;
 }
 
@@ -159,15 +168,14 @@ static void finish_oldest(StNvdec *nvdec) {
                                .output_stream = st_gpu_stream_handle(nvdec->stream)};
     unsigned long long address = 0;
     unsigned pitch = 0;
-    if (cuvid.cuvidMapVideoFrame64(nvdec->decoder, picture.surface, &address, &pitch, &options) !=
-        CUDA_SUCCESS) {
-        nvdec->failed = true;
+    CUresult result =
+        cuvid.cuvidMapVideoFrame64(nvdec->decoder, picture.surface, &address, &pitch, &options);
+    if (!require(nvdec, result == CUDA_SUCCESS, "a picture cannot be mapped"))
         return;
-    }
     uint8_t *to = destination(nvdec, picture.packet);
     if (to)
         copy_luma(nvdec, address, pitch, to);
-    nvdec->failed |= !is_sound(nvdec, picture.surface);
+    require(nvdec, is_sound(nvdec, picture.surface), "a picture is damaged");
     cuvid.cuvidUnmapVideoFrame64(nvdec->decoder, address);
 }
 
@@ -186,7 +194,7 @@ static int CUDAAPI decode_picture(void *data, CUVIDPICPARAMS *parameters) {
     StNvdec *nvdec = data;
     while (nvdec->pending_count == PICTURES_IN_FLIGHT || is_pending(nvdec, parameters->CurrPicIdx))
         finish_oldest(nvdec);
-    nvdec->failed |= !nvdec->decoder || parameters->field_pic_flag;
+    require(nvdec, nvdec->decoder && !parameters->field_pic_flag, "a picture is no whole frame");
     if (nvdec->failed)
         return 0;
     bool started = cuvid.cuvidDecodePicture(nvdec->decoder, parameters) == CUDA_SUCCESS;
@@ -199,7 +207,8 @@ static int CUDAAPI decode_picture(void *data, CUVIDPICPARAMS *parameters) {
 
 static void parse(StNvdec *nvdec, const uint8_t *bytes, int size, unsigned flags) {
     CUVIDSOURCEDATAPACKET packet = {.flags = flags, .payload = bytes, .payload_size = size};
-    nvdec->failed |= cuvid.cuvidParseVideoData(nvdec->parser, &packet) != CUDA_SUCCESS;
+    require(nvdec, cuvid.cuvidParseVideoData(nvdec->parser, &packet) == CUDA_SUCCESS,
+            "parsing fails");
 }
 
 static void stop(StNvdec *nvdec) {
@@ -221,7 +230,8 @@ static void start(StNvdec *nvdec, int key) {
     };
     nvdec->key = nvdec->next_packet = key;
     nvdec->in_leading = true;
-    nvdec->failed |= cuvid.cuvidCreateVideoParser(&nvdec->parser, &parameters) != CUDA_SUCCESS;
+    require(nvdec, cuvid.cuvidCreateVideoParser(&nvdec->parser, &parameters) == CUDA_SUCCESS,
+            "there is no parser");
     if (!nvdec->failed && codec->extradata_size > 0)
         parse(nvdec, codec->extradata, codec->extradata_size, 0);
 }
@@ -237,7 +247,8 @@ static void feed(StNvdec *nvdec) {
         st_av.av_bsf_receive_packet(nvdec->to_annex_b, packet) == 0)
         parse(nvdec, packet->data, packet->size, CUVID_PKT_ENDOFPICTURE);
     st_av.av_packet_unref(packet);
-    nvdec->failed |= nvdec->pictures_in_packet != 1 && !may_fail(nvdec, index);
+    require(nvdec, nvdec->pictures_in_packet == 1 || may_fail(nvdec, index),
+            "a packet gives no picture");
     nvdec->next_packet++;
 }
 
@@ -259,7 +270,8 @@ bool st_nvdec_read(StNvdec *nvdec, int first, int step, int count, uint8_t *cons
         }
     }
     stop(nvdec);
-    return st_gpu_stream_wait(nvdec->stream, NULL) && !nvdec->failed && nvdec->copied == count;
+    require(nvdec, nvdec->copied == count, "some have no picture of their own");
+    return st_gpu_stream_wait(nvdec->stream, NULL) && !nvdec->failed;
 }
 
 static bool matches_software(StNvdec *nvdec, const StSource *source, StGpu *gpu) {
@@ -278,7 +290,7 @@ static bool matches_software(StNvdec *nvdec, const StSource *source, StGpu *gpu)
     for (int y = 0; same && y < format.height; y++)
         same = !memcmp(st_batch_row(host, 0, y), st_batch_row(host, 1, y),
                        format.width << format.type);
-    return same;
+    return require(nvdec, same, "its first frame differs from software's");
 }
 
 static bool open_filter(StNvdec *nvdec) {

@@ -107,7 +107,7 @@ static bool add_packet(Scan *scan, const AVPacket *packet, bool after_loss, GErr
         .stamp = packet->pts,
         .size = packet->size,
         .key = packet->flags & AV_PKT_FLAG_KEY,
-        .hidden = packet->flags & AV_PKT_FLAG_DISCARD,
+        .trimmed = packet->flags & AV_PKT_FLAG_DISCARD,
         .corrupt = packet->flags & AV_PKT_FLAG_CORRUPT,
         .after_loss = after_loss || packet->flags & AV_PKT_FLAG_CORRUPT,
     };
@@ -200,7 +200,7 @@ static void copy_table(Scan *scan, const AVPacket *first) {
             .stamp = entry->timestamp,
             .size = entry->size,
             .key = entry->flags & AVINDEX_KEYFRAME,
-            .hidden = entry->flags & AVINDEX_DISCARD_FRAME,
+            .trimmed = entry->flags & AVINDEX_DISCARD_FRAME,
         };
         if (is_cine)
             item.corrupt = !st_cine_locate(container->fd, &item);
@@ -213,24 +213,34 @@ static void copy_table(Scan *scan, const AVPacket *first) {
     }
 }
 
-static bool demux_all(Scan *scan, AVPacket *packet, GError **error) {
-    bool lost = false;
+/* Whether the header promises more than was found. `end` is where the last picture's time ends. */
+static bool ends_early(const Scan *scan, double end) {
+    const StContainer *container = scan->container;
+    if (st_container_is(container, "mov"))
+        return (int)scan->items->len < st_av.avformat_index_get_entries_count(container->stream);
+    if (!st_container_is(container, "matroska") || container->demuxer->nb_streams > 1)
+        return false;
+    double promised =
+        (double)container->demuxer->duration / AV_TIME_BASE / av_q2d(container->stream->time_base);
+    return promised > end + end / scan->items->len + 1;
+}
+
+static bool demux_all(Scan *scan, AVPacket *packet, bool lost, GError **error) {
+    double end = 0;
     do {
         if (scan->items->len >= ST_MAX_FRAMES)
             return st_fail(error, ST_ERROR_LIMIT, _("“%s” has more than %d frames, the limit"),
                            scan->container->path, ST_MAX_FRAMES);
         if (!add_packet(scan, packet, lost, error))
             return false;
+        end = MAX(end, (double)packet->pts + (double)packet->duration);
     } while (demux(scan, packet, &lost));
 
     if (scan->is_avi || scan->lacks_pts)
         for (unsigned i = 0; i < scan->items->len; i++)
             g_array_index(scan->items, StPacket, i).stamp =
                 g_array_index(scan->decoding_stamps, int64_t, i);
-    scan->packets->cut_short =
-        lost ||
-        (st_container_is(scan->container, "mov") &&
-         (int)scan->items->len < st_av.avformat_index_get_entries_count(scan->container->stream));
+    scan->packets->cut_short = lost || ends_early(scan, end);
     return true;
 }
 
@@ -290,7 +300,7 @@ StPackets *st_packets_index(StContainer *container, GError **error) {
     if (indexed && table_suffices(&scan, packet))
         copy_table(&scan, packet);
     else if (indexed)
-        indexed = demux_all(&scan, packet, error);
+        indexed = demux_all(&scan, packet, lost, error);
     if (indexed)
         finish(&scan);
     st_bitstream_clear(&scan.bitstream);
@@ -337,6 +347,7 @@ bool st_packets_fetch(const StPackets *packets, int index, bool starting, AVPack
     packet->pts = index;
     packet->flags = item->key ? AV_PKT_FLAG_KEY : 0;
     attach_settings(packets->settings, index, starting, packet);
-    return st_read_at(item->spooled ? packets->spool_fd : packets->fd, packet->data, item->size,
-                      item->position);
+    int fd = item->spooled ? packets->spool_fd : packets->fd;
+    return st_read_at(fd, packet->data, item->size, item->position) &&
+           !st_bitstream_is_broken(packets->codec, packet->data, item->size);
 }

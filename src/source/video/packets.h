@@ -13,6 +13,8 @@ typedef struct {
     bool spooled : 1;
     bool key : 1;        /* decoding can start here */
     bool hidden : 1;     /* decoded, but no frame of the movie */
+    bool trimmed : 1;    /* left out by an edit list */
+    bool untyped : 1;    /* its header is unreadable, so its place in the order is a guess */
     bool corrupt : 1;    /* known to be damaged without decoding it */
     bool after_loss : 1; /* packets before it may be missing */
     bool leading : 1;    /* follows a keyframe, but is shown before it; set by the timeline */
@@ -37,5 +39,5 @@ void st_packets_free(StPackets *packets);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(StPackets, st_packets_free)
 
 /* Fills an empty packet, whose pts becomes `index`. With `starting`, it also brings the settings
- * of earlier packets. Returns false where the bytes cannot be read. */
+ * of earlier packets. Returns false where the bytes are missing or plainly damaged. */
 bool st_packets_fetch(const StPackets *packets, int index, bool starting, AVPacket *packet);

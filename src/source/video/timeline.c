@@ -3,17 +3,18 @@
 #include "core/error.h"
 #include "core/limits.h"
 #include "source/backend.h"
+#include "source/video/bitstream.h"
 
 #include <math.h>
 
 enum {
-    MAX_REORDER_DEPTH = 16
+    SCATTERED_LOSS_DELAY = 2 /* packets that are still being pieced together when a loss is met */
 };
 
 /* A packet that is shown. */
 typedef struct {
     int packet, key;
-    int group; /* the last keyframe decoded: pictures change places only within a group */
+    int group; /* pictures change places only within a group, which a keyframe begins */
     int64_t order;
 } Picture;
 
@@ -47,34 +48,34 @@ static bool stamps_give_order(const StPackets *packets) {
 
 static GArray *sort_pictures(StTimeline *timeline, StPackets *packets, bool by_stamp) {
     GArray *pictures = g_array_sized_new(FALSE, FALSE, sizeof(Picture), packets->count);
-    int key = -1, earlier_key = -1, latest = -1;
-    int64_t key_order = 0, latest_order = 0, last_order = 0;
+    int key = -1, earlier_key = -1, latest = -1, group = 0;
+    int64_t key_order = 0, latest_order = 0;
     for (int i = 0; i < packets->count; i++) {
         StPacket *packet = &packets->items[i];
         int64_t order = by_stamp ? packet->stamp : packets->reordered ? packet->order_count : i;
         if (packet->key) {
             earlier_key = key < 0 ? i : key;
-            key = i;
+            key = group = i;
             key_order = order;
         }
+        /* An edit list picks by stamp, so with stamps out of order it would leave holes. */
+        packet->hidden |= packet->trimmed && (by_stamp || !packets->reordered);
         packet->frame = -1;
         packet->leading = order < key_order;
         timeline->undecodable += key < 0 && !packet->hidden;
         if (key < 0 || packet->hidden)
             continue;
 
-        /* A count that could not be read leaves in doubt the place of the latest picture too. */
-        bool counted = !by_stamp && packets->reordered &&
-                       (packets->codec->codec_id == AV_CODEC_ID_H264 ||
-                        packets->codec->codec_id == AV_CODEC_ID_HEVC);
-        if (counted && !packet->key && latest >= 0 && order == last_order)
+        /* A picture without a place leaves in doubt that of the latest one too. */
+        if (packet->untyped && !packet->key && !by_stamp && packets->reordered && latest >= 0) {
             packets->items[latest].corrupt = true;
-        if (packet->key || order > latest_order) {
+            group = i;
+        }
+        if (group == i || order > latest_order) {
             latest = i;
             latest_order = order;
         }
-        last_order = order;
-        Picture picture = {i, packet->leading ? earlier_key : key, key, order};
+        Picture picture = {i, packet->leading ? earlier_key : key, group, order};
         g_array_append_val(pictures, picture);
     }
     g_array_sort(pictures, compare_pictures);
@@ -118,10 +119,10 @@ static double avi_step(const double *ticks, int count) {
 
 /* A gap in time is the recording's own, unless the demuxer met damage close by. */
 static bool is_near_loss(const StPackets *packets, int packet) {
-    if (packets->cut_short && packet >= packets->count - MAX_REORDER_DEPTH && packets->reordered)
+    if (packets->cut_short && packet >= packets->count - ST_MAX_REORDER_DEPTH && packets->reordered)
         return true;
-    for (int i = MAX(packet - MAX_REORDER_DEPTH, 0);
-         i <= MIN(packet + MAX_REORDER_DEPTH, packets->count - 1); i++)
+    for (int i = MAX(packet - ST_MAX_REORDER_DEPTH, 0);
+         i <= MIN(packet + ST_MAX_REORDER_DEPTH, packets->count - 1); i++)
         if (packets->items[i].after_loss)
             return true;
     return false;
@@ -129,13 +130,15 @@ static bool is_near_loss(const StPackets *packets, int packet) {
 
 /* What is decoded after lost packets lacks its references. */
 static void mark_loss(StPackets *packets, int packet) {
-    for (int i = MAX(packet - MAX_REORDER_DEPTH, 0);
-         i <= MIN(packet + MAX_REORDER_DEPTH, packets->count - 1); i++) {
+    for (int i = MAX(packet - ST_MAX_REORDER_DEPTH, 0);
+         i <= MIN(packet + ST_MAX_REORDER_DEPTH, packets->count - 1); i++) {
         if (!packets->items[i].after_loss)
             continue;
-        int first = packets->items[i].key ? i + 1 : i;
-        if (first < packets->count && (first == i || packets->items[first].leading))
-            packets->items[first].corrupt = true;
+        int last = i + (packets->items[i].spooled ? SCATTERED_LOSS_DELAY : 0);
+        for (int j = i; j <= MIN(last, packets->count - 1); j++)
+            packets->items[j].corrupt |= j < last || !packets->items[j].key;
+        if (last + 1 < packets->count && packets->items[last + 1].leading)
+            packets->items[last + 1].corrupt = true;
     }
 }
 
@@ -167,7 +170,7 @@ static bool list_frames(StTimeline *timeline, StPackets *packets, const GArray *
         if (!(gap > 1.5 * step) || !(is_avi || is_near_loss(packets, picture->packet)))
             continue;
         /* A container's rounding of stamps cancels in the mean step. */
-        double steps = round(gap / (is_avi || i < MAX_REORDER_DEPTH
+        double steps = round(gap / (is_avi || i < ST_MAX_REORDER_DEPTH
                                         ? step
                                         : (ticks[i] - ticks[0]) / (frames->len - 1)));
         if (!(steps + frames->len <= ST_MAX_FRAMES))
@@ -207,7 +210,7 @@ static int reorder_depth(const StPackets *packets) {
     int depth = 0;
     for (int i = 0; i < packets->count; i++) {
         int frame = packets->items[i].frame, shown_later = 0;
-        for (int before = MAX(i - MAX_REORDER_DEPTH, 0); frame >= 0 && before < i; before++)
+        for (int before = MAX(i - ST_MAX_REORDER_DEPTH, 0); frame >= 0 && before < i; before++)
             shown_later += packets->items[before].frame > frame;
         depth = MAX(depth, shown_later);
     }
