@@ -6,3 +6,5 @@ if meson.can_run_host_binaries()
     command: [find_program('make-manual.py'), spiraltrack, '@INPUT@'],
     install: true, install_dir: get_option('mandir') / 'man1')
 endif
+
+install_subdir('cluster', install_dir: get_option('datadir') / 'spiraltrack')

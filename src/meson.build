@@ -21,6 +21,7 @@ subdir('filter')
 subdir('track')
 subdir('project')
 subdir('results')
+subdir('plate')
 
 # The programs and tests use the whole library; the shared one exports only spiraltrack.h.
 internal_library = static_library('spiraltrack-internal', lib_sources,

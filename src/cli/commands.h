@@ -5,6 +5,7 @@
 #define CLI_COMMANDS(X) \
     /* The main job */ \
     X(track) \
+    X(batch) \
     /* Looking at a movie */ \
     X(info) \
     /* From tracks to results */ \

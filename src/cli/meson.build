@@ -9,6 +9,7 @@ cli_sources = files(
 
 # One file per command.
 cli_sources += files(
+  'batch.c',
   'devices.c',
   'filter.c',
   'info.c',

@@ -1,0 +1,10 @@
+lib_sources += files(
+  'locate.c',
+  'movie.c',
+  'names.c',
+  'plate.c',
+  'record.c',
+  'sheet.c',
+  'sidecar.c',
+  'summary.c',
+)
