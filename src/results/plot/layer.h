@@ -40,6 +40,7 @@ struct StPlot {
     bool (*is_stale)(const StPlot *plot);
     void *data;
     GDestroyNotify free_data;
+    GPtrArray *allocations;
 
     GArray *selection; /* of int: keys of series */
     bool only_selection;
@@ -49,6 +50,8 @@ struct StPlot {
 };
 
 StPlot *st_plot_new(const StLayer *layer);
+/* Zeroed memory that lasts as long as the plot. */
+void *st_plot_allocate(StPlot *plot, size_t count, size_t size);
 /* Labels the x axis as the table's time. */
 void st_plot_label_time(StPlot *plot, const StUnits *units);
 

@@ -225,7 +225,7 @@ static void apply_selection(StPlot *plot) {
         bool other = plot->selection->len > 0 &&
                      !g_hash_table_contains(selected, GINT_TO_POINTER(series->key));
         series->hidden = other && plot->only_selection;
-        series->faded = other;
+        series->faded = other || series->is_backdrop;
     }
 }
 

@@ -7,6 +7,7 @@ StPlot *st_plot_new(const StLayer *layer) {
     plot->series = g_array_new(FALSE, TRUE, sizeof(StSeries));
     g_array_set_clear_func(plot->series, (GDestroyNotify)st_series_forget);
     plot->selection = g_array_new(FALSE, FALSE, sizeof(int));
+    plot->allocations = g_ptr_array_new_with_free_func(g_free);
     plot->position = -1;
     plot->least_x = ST_EMPTY_RANGE;
     for (int i = 0; i < 2; i++)
@@ -21,8 +22,15 @@ void st_plot_free(StPlot *plot) {
     g_array_unref(plot->selection);
     if (plot->free_data)
         plot->free_data(plot->data);
+    g_ptr_array_unref(plot->allocations);
     g_free(plot->caption);
     g_free(plot);
+}
+
+void *st_plot_allocate(StPlot *plot, size_t count, size_t size) {
+    void *memory = g_malloc0_n(MAX(count, 1), size);
+    g_ptr_array_add(plot->allocations, memory);
+    return memory;
 }
 
 void st_plot_select(StPlot *plot, const int *tracks, int count, bool only) {

@@ -47,7 +47,8 @@ struct StSeries {
     const char *name; /* for the legend, or NULL */
     int colour;       /* a track's id, or ST_INK */
     StStroke stroke;
-    bool hidden, faded;
+    bool is_backdrop;   /* always faded */
+    bool hidden, faded; /* follow from the selection */
 
     int summarised;
     StRange path_x, path_y;
