@@ -1,5 +1,5 @@
 /* spiraltrack batch */
-#include "cli/cli.h"
+#include "cli/tracks.h"
 #include "core/number.h"
 #include "plate/locate.h"
 #include "plate/plate.h"
@@ -29,6 +29,7 @@ static const GOptionEntry options[] = {
     {"measure", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &measure_lists,
      N_("Add these measures, joined by commas, to the summary"),
      "velocity|distance|beats|msd|spectrum|states"},
+    CLI_MEASURE_OPTIONS(measuring),
     {0},
 };
 
@@ -67,24 +68,18 @@ static bool choose_measures(StPlateOptions *plate, GError **error) {
     return true;
 }
 
-static bool refuse_value(const char *option, const char *value, const char *example,
-                         GError **error) {
-    return st_fail(error, ST_ERROR_USAGE, _("“%s” is not a value for %s. For example: %s %s"),
-                   value, option, option, example);
-}
-
 static bool read_options(StPlateOptions *plate, GError **error) {
     if (!folder || !*folder)
         return st_fail(error, ST_ERROR_USAGE, _("Name the folder for the results with -o"));
     if (min_match &&
         !(st_parse_double(min_match, &plate->min_match) && fabs(plate->min_match) <= 1))
-        return refuse_value("--min-match", min_match, "0.5", error);
+        return cli_refuse_value("--min-match", min_match, "0.5", error);
     if (figure_format &&
         !g_strv_contains((const char *[]){"svg", "pdf", "png", NULL}, figure_format))
-        return refuse_value("--plot", figure_format, "pdf", error);
+        return cli_refuse_value("--plot", figure_format, "pdf", error);
     int share[2] = {0};
     if (part && !(st_parse_ints(part, "/", share, 2) == 2 && share[0] >= 0 && share[0] < share[1]))
-        return refuse_value("--part", part, "0/8", error);
+        return cli_refuse_value("--part", part, "0/8", error);
     plate->part = share[0];
     plate->parts = share[1];
     return (!layout || st_layout_parse(layout, &plate->layout, error)) &&

@@ -50,6 +50,9 @@ CLI_COMMANDS(CLI_DECLARE)
 /* Sets the shared options that were typed, over whatever `settings` holds. */
 bool cli_apply_settings(const CliCall *call, StSettings *settings, GError **error);
 
+/* Sets a usage error with an example, and returns false. */
+bool cli_refuse_value(const char *option, const char *value, const char *example, GError **error);
+
 /* input.c */
 
 typedef struct {

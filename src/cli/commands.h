@@ -9,6 +9,9 @@
     /* Looking at a movie */ \
     X(info) \
     /* From tracks to results */ \
+    X(measure) \
+    X(plot) \
+    X(render) \
     /* Images */ \
     X(filter) \
     /* Test movies */ \

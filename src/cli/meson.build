@@ -5,6 +5,7 @@ cli_sources = files(
   'messages.c',
   'options.c',
   'suggest.c',
+  'tracks.c',
 )
 
 # One file per command.
@@ -13,6 +14,9 @@ cli_sources += files(
   'devices.c',
   'filter.c',
   'info.c',
+  'measure.c',
+  'plot.c',
+  'render.c',
   'track.c',
 )
 

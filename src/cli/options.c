@@ -49,6 +49,11 @@ bool cli_apply_settings(const CliCall *call, StSettings *settings, GError **erro
     return st_settings_set_all(settings, (const char *const *)call->settings->pdata, error);
 }
 
+bool cli_refuse_value(const char *option, const char *value, const char *example, GError **error) {
+    return st_fail(error, ST_ERROR_USAGE, _("“%s” is not a value for %s. For example: %s %s"),
+                   value, option, option, example);
+}
+
 static bool refuse_option(const CliCommand *command, const GArray *options, const char *word,
                           GError **error) {
     g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(options->len, NULL, true);

@@ -256,9 +256,9 @@ static const StSetting table[] = {
      N_("Add columns corrected by the common motion of all regions, or of these ids or names"),
      ST_SETTINGS_DRIFT, "0,1,2", TEXT_FORM(drift)},
     {"device", "DEVICE", N_("Where to compute: auto, cpu, cuda, cuda:N,... or cuda:all"),
-     ST_SETTINGS_DEVICE, "cuda:0", TEXT_FORM(device)},
+     ST_SETTINGS_PROCESSOR, "cuda:0", TEXT_FORM(device)},
     {"threads", "N", N_("How many threads to use, up to 256; 0 is one per core"),
-     ST_SETTINGS_DEVICE, "4", TEXT_FORM(threads)},
+     ST_SETTINGS_THREADS, "4", TEXT_FORM(threads)},
     {0},
 };
 

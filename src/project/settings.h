@@ -52,13 +52,15 @@ char *st_settings_get(const StSettings *settings, const char *name);
 
 /* Bits, so that a command can name the groups that it takes. */
 typedef enum {
-    ST_SETTINGS_SOURCE = 1 << 0,   /* channel, slice, position, pixel-size, fps, interval */
-    ST_SETTINGS_FRAMES = 1 << 1,   /* frames */
-    ST_SETTINGS_IMAGE = 1 << 2,    /* filter, border, mask, mask-label */
-    ST_SETTINGS_TRACKING = 1 << 3, /* reference, radius, subpixel, template, min-score, motion */
-    ST_SETTINGS_DRIFT = 1 << 4,    /* drift */
-    ST_SETTINGS_DEVICE = 1 << 5,   /* device, threads */
-    ST_SETTINGS_ALL = (1 << 6) - 1,
+    ST_SETTINGS_SOURCE = 1 << 0,    /* channel, slice, position, pixel-size, fps, interval */
+    ST_SETTINGS_FRAMES = 1 << 1,    /* frames */
+    ST_SETTINGS_IMAGE = 1 << 2,     /* filter, border, mask, mask-label */
+    ST_SETTINGS_TRACKING = 1 << 3,  /* reference, radius, subpixel, template, min-score, motion */
+    ST_SETTINGS_DRIFT = 1 << 4,     /* drift */
+    ST_SETTINGS_PROCESSOR = 1 << 5, /* device */
+    ST_SETTINGS_THREADS = 1 << 6,   /* threads */
+    ST_SETTINGS_DEVICE = ST_SETTINGS_PROCESSOR | ST_SETTINGS_THREADS,
+    ST_SETTINGS_ALL = (1 << 7) - 1,
 } StSettingGroup;
 
 typedef struct {

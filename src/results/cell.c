@@ -68,6 +68,6 @@ char *st_put_seconds(char *out, double seconds) {
 
 char *st_cell_quote(const char *text) {
     GString *cell = g_string_new(NULL);
-    st_table_append_label(cell, text);
+    st_table_append_label(cell, text ? text : "");
     return g_string_free(cell, FALSE);
 }

@@ -40,6 +40,9 @@ typedef struct {
     char *unit;
 } StFinding;
 
+/* The quantity, value, unit and interval, for people. */
+char *st_finding_describe(const StFinding *finding);
+
 typedef struct StMeasurement StMeasurement;
 
 /* Uses the drift-corrected positions if the table has them. Holds a reference to the table, which

@@ -50,6 +50,21 @@ StFinding *st_subject_find(const StMeasurement *measurement, StSubject *subject,
     return &g_array_index(subject->findings, StFinding, subject->findings->len - 1);
 }
 
+char *st_finding_describe(const StFinding *finding) {
+    if (isnan(finding->value))
+        return g_strdup_printf(_("%s: none"), finding->quantity);
+    const double numbers[] = {finding->value, finding->low, finding->high};
+    char texts[3][ST_CELL_BYTES];
+    for (int i = 0; i < 3; i++)
+        g_ascii_formatd(texts[i], ST_CELL_BYTES, "%.5g", numbers[i]);
+    GString *line = g_string_new(NULL);
+    g_string_printf(line, "%s = %s%s%s", finding->quantity, texts[0], *finding->unit ? " " : "",
+                    finding->unit);
+    if (!isnan(finding->low + finding->high))
+        g_string_append_printf(line, _(" (95%% interval: %s to %s)"), texts[1], texts[2]);
+    return g_string_free(line, FALSE);
+}
+
 void st_measurement_note(StMeasurement *measurement, const char *format, ...) {
     if (measurement->basis->len)
         g_string_append_c(measurement->basis, ' ');
