@@ -1,6 +1,7 @@
 # Each NAME.cu becomes a module that st_gpu_module_load() finds by NAME.
 cuda_modules = [
   'frames',
+  'track',
 ]
 
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
@@ -10,7 +11,7 @@ cuda_module_list = ''
 if nvcc.found()
   bin2c = find_program('bin2c', import('fs').parent(nvcc.full_path()) / 'bin2c')
   nvcc_args = ['--fatbin', '-std=c++17', '-O3', '--fmad=false', '-lineinfo',
-    '-I', meson.project_source_root() / 'src']
+    '-I', meson.project_source_root() / 'src', '-I', meson.current_source_dir()]
   foreach arch : get_option('gpu_archs')
     nvcc_args += '-gencode=arch=compute_@0@,code=sm_@0@'.format(arch)
   endforeach

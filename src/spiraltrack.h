@@ -45,3 +45,35 @@ typedef struct {
     float sigma_x, sigma_y; /* one standard deviation of dx and dy */
     StStatus status;
 } StRow;
+
+typedef enum {
+    ST_TRACKER_CPU,
+    ST_TRACKER_CUDA,
+} StTrackerDevice;
+
+/* A field left at zero takes its default. */
+typedef struct {
+    StFormat format;
+    const StRect *regions; /* 5 to 512 pixels a side, on the first frame pushed; copied */
+    int region_count;
+    int radius; /* offsets -radius..radius-1 around the prediction are searched; default 16 */
+    StTrackerDevice device;
+    int gpu;     /* the card's number, with ST_TRACKER_CUDA */
+    int threads; /* with ST_TRACKER_CPU; default one per core */
+} StTrackerOptions;
+
+typedef struct StTracker StTracker;
+
+#define ST_PUBLIC __attribute__((visibility("default")))
+
+ST_PUBLIC StTracker *st_tracker_new(const StTrackerOptions *options, GError **error);
+/* Does nothing for NULL. */
+ST_PUBLIC void st_tracker_free(StTracker *tracker);
+
+/* Tracks one frame, whose rows lie `stride` bytes apart, and writes one row for each region. The
+ * first frame is the reference. The pixels stay the caller's, and are not needed after the call. */
+ST_PUBLIC bool st_tracker_push(StTracker *tracker, const void *pixels, size_t stride, StRow *rows,
+                               GError **error);
+
+/* The word that the CSV uses, such as "ok". The string is static. */
+ST_PUBLIC const char *st_status_name(StStatus status);

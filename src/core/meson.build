@@ -6,6 +6,7 @@ lib_sources += files(
   'language.c',
   'output.c',
   'parallel.c',
+  'status.c',
   'table.c',
 )
 lib_dependencies += [

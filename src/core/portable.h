@@ -7,10 +7,10 @@
 
 #ifdef __CUDACC__
 #define ST_INLINE static __device__ __forceinline__
-#define ST_OUTLINE static __device__ __noinline__
+#define ST_OUTLINE static __device__ __noinline__ __attribute__((unused))
 #define ST_UNROLL _Pragma("unroll")
 #else
 #define ST_INLINE static inline __attribute__((always_inline, unused))
 #define ST_OUTLINE static __attribute__((noinline, unused))
-#define ST_UNROLL _Pragma("GCC unroll 16")
+#define ST_UNROLL _Pragma("GCC unroll 48")
 #endif

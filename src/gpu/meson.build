@@ -1,3 +1,4 @@
 lib_sources += files(
   'gpu.c',
+  'track.c',
 )

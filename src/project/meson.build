@@ -9,3 +9,4 @@ lib_sources += files(
   'settings.c',
 )
 lib_dependencies += dependency('json-glib-1.0', include_type: 'system')
+lib_sources += files('job.c')

@@ -55,7 +55,7 @@ ALWAYS_INLINE char *put_sigma(char *out, float sigma) {
 ALWAYS_INLINE char *put_status(char *out, const Row *row) {
     if (G_LIKELY(row->row->status == ST_STATUS_OK))
         return stpcpy(out, "ok");
-    return stpcpy(out, st_status_word(row->row->status));
+    return stpcpy(out, st_status_name(row->row->status));
 }
 
 ALWAYS_INLINE char *put_flag(char *out, bool flag) {

@@ -21,12 +21,6 @@ enum {
     ST_SIGMA_LARGE = ST_SIGMA_USUAL + 50000,
 };
 
-static inline const char *st_status_word(StStatus status) {
-    static const char *const words[ST_STATUS_COUNT] = {
-        "ok", "manual", "ambiguous", "lost", "outside", "flat", "unreadable", "pending"};
-    return words[status];
-}
-
 static inline bool st_status_has_position(StStatus status) {
     return status <= ST_STATUS_AMBIGUOUS;
 }

@@ -163,7 +163,7 @@ static bool read_status(Loader *loader, bool placed, StStatus *status, GError **
     if (loader->columns[STATUS] < 0 || (placed && strcmp(word, "ok") == 0))
         return true;
     for (int i = 0; i < ST_STATUS_COUNT; i++)
-        if (g_ascii_strcasecmp(word, st_status_word(i)) == 0) {
+        if (g_ascii_strcasecmp(word, st_status_name(i)) == 0) {
             /* A user who empties a position means it not to be used. */
             *status = placed || !st_status_has_position(i) ? (StStatus)i : ST_STATUS_LOST;
             return true;

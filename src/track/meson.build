@@ -1,0 +1,15 @@
+lib_sources += files(
+  'delivery.c',
+  'device.c',
+  'engine-cpu.c',
+  'engine-gpu.c',
+  'engine.c',
+  'interpolation.c',
+  'kept-frame.c',
+  'reference.c',
+  'roster.c',
+  'run.c',
+  'scores.c',
+  'spill.c',
+  'tracker.c',
+)

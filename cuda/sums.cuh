@@ -1,0 +1,162 @@
+/* The search's exact integer sums on the GPU. src/cpu/sums.h documents the calls. */
+#pragma once
+
+#include "track/work.h"
+
+enum {
+    ST_WINDOW_WORDS = ST_WINDOW_PITCH / 4
+};
+
+ST_INLINE const unsigned *st_window_words(const StWindow window, int y) {
+    return (const unsigned *)window[y];
+}
+
+ST_INLINE void st_copy_window(const StImage *image, StRect rect, StWindow window) {
+    const uint8_t *first = ST_GLOBAL(image->pixels) + (ptrdiff_t)rect.y * image->stride;
+    int word = threadIdx.x % 16, top = threadIdx.x / 16, stride = image->stride / 4;
+    const unsigned *from = (const unsigned *)first + rect.x / 4 + word + (ptrdiff_t)top * stride;
+    unsigned low[8], high[8];
+    ST_UNROLL
+    for (int i = 0; i < 8; i++) {
+        bool wanted = top + 8 * i < rect.height && 4 * word < rect.width;
+        low[i] = wanted ? from[8 * i * stride] : 0;
+        high[i] = wanted ? from[8 * i * stride + 1] : 0;
+    }
+    ST_UNROLL
+    for (int i = 0; i < 8; i++)
+        ((unsigned *)window[top + 8 * i])[word] =
+            __funnelshift_r(low[i], high[i], 8 * (rect.x % 4));
+}
+
+#if __CUDA_ARCH__ >= 800
+ST_INLINE void st_multiply(int (&sums)[4], uint2 upper, uint2 lower, uint2 columns) {
+    asm("mma.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, "
+        "{%0,%1,%2,%3};"
+        : "+r"(sums[0]), "+r"(sums[1]), "+r"(sums[2]), "+r"(sums[3])
+        : "r"(upper.x), "r"(lower.x), "r"(upper.y), "r"(lower.y), "r"(columns.x), "r"(columns.y));
+}
+
+/* A window row, shifted by each of 32 offsets, is multiplied by the 8 template rows that it meets
+ * at 8 vertical offsets. The warps take every fourth window row, so that each is shifted once and
+ * ten template fragments serve for all. */
+template <int Bands>
+ST_INLINE void st_add_band_products(const StWindow window, const int8_t (*bytes)[ST_TILE], int rows,
+                                    unsigned weight, StSumMap map) {
+    constexpr int Fragments = (ST_TILE + ST_BAND_ROWS) / ST_BANDS;
+    int group = st_lane() / 4, member = st_lane() % 4;
+    /* This order of the columns spreads a warp's results over all banks. */
+    int lag = group / 2 + 4 * (group % 2);
+    uint2 fragments[Fragments];
+    ST_UNROLL
+    for (int i = 0; i < Fragments; i++) {
+        int row = ST_BANDS * i + st_warp() - lag;
+        fragments[i] = row >= 0 && row < rows ? ((const uint2 *)bytes[row])[member] : uint2{0, 0};
+    }
+    int sums[Bands][2][4] = {};
+    ST_UNROLL
+    for (int i = 0; i < Fragments + 2 * (Bands - 1); i++) {
+        const unsigned *words =
+            st_window_words(window, ST_BANDS * i + st_warp()) + group + 2 * member;
+        uint2 shifted[4];
+        ST_UNROLL
+        for (int by = 0; by < 4; by++)
+            shifted[by] = {__funnelshift_r(words[0], words[1], 8 * by),
+                           __funnelshift_r(words[1], words[2], 8 * by)};
+        ST_UNROLL
+        for (int band = 0; band < Bands; band++)
+            if (i >= 2 * band && i < 2 * band + Fragments) {
+                st_multiply(sums[band][0], shifted[0], shifted[1], fragments[i - 2 * band]);
+                st_multiply(sums[band][1], shifted[2], shifted[3], fragments[i - 2 * band]);
+            }
+    }
+    ST_UNROLL
+    for (int i = 0; i < Bands * 8; i++) {
+        int band = i / 8, by = i / 2 % 4, half = i % 2;
+        atomicAdd(&map[ST_BAND_ROWS * band + member + 4 * half][4 * group + by],
+                  weight * sums[band][by / 2][2 * (by % 2) + half]);
+    }
+}
+
+ST_INLINE void st_add_products(const StWindow window, const int8_t (*bytes)[ST_TILE], StRect tile,
+                               StRect area, unsigned weight, StSumMap map) {
+    if (area.height <= ST_BAND_ROWS)
+        st_add_band_products<1>(window, bytes, tile.height, weight, map);
+    else
+        st_add_band_products<ST_BANDS>(window, bytes, tile.height, weight, map);
+}
+#else
+ST_INLINE void st_add_products(const StWindow window, const int8_t (*bytes)[ST_TILE], StRect tile,
+                               StRect area, unsigned weight, StSumMap map) {
+    int x = st_lane();
+    ST_TEAM_FOR_ROWS (y, area.height) {
+        int sum = 0;
+        for (int row = 0; row < tile.height; row++) {
+            const unsigned *words = st_window_words(window, y + row) + x / 4;
+            ST_UNROLL
+            for (int i = 0; i < ST_TILE / 4; i++)
+                asm("dp4a.u32.s32 %0, %1, %2, %0;"
+                    : "+r"(sum)
+                    : "r"(__funnelshift_r(words[i], words[i + 1], 8 * (x % 4))),
+                      "r"(((const int *)bytes[row])[i]));
+        }
+        map[y][x] += weight * sum;
+    }
+}
+#endif
+
+/* One thread slides a box along half of a window row. */
+ST_INLINE void st_sum_along_row(const unsigned *words, int width, int count, uint16_t *sums,
+                                uint32_t *squares) {
+    unsigned sum = 0, square_sum = 0;
+    ST_UNROLL
+    for (int i = 0; i < ST_TILE / 4; i++) {
+        unsigned kept = words[i] & __funnelshift_lc(~0U, 0, st_imax(8 * width - 32 * i, 0));
+        sum = __dp4a(kept, 0x01010101U, sum);
+        square_sum = __dp4a(kept, kept, square_sum);
+    }
+    const unsigned *ahead = words + width / 4;
+    ST_UNROLL
+    for (int i = 0; i < 4; i++) {
+        if (4 * i >= count)
+            break;
+        unsigned leaving = words[i];
+        unsigned entering = __funnelshift_r(ahead[i], ahead[i + 1], 8 * (width % 4));
+        ST_UNROLL
+        for (int byte = 0; byte < 4; byte++) {
+            sums[4 * i + byte] = sum;
+            squares[4 * i + byte] = square_sum;
+            unsigned out = __byte_perm(leaving, 0, 0x4440 + byte);
+            unsigned in = __byte_perm(entering, 0, 0x4440 + byte);
+            sum += in - out;
+            square_sum += (in - out) * (in + out);
+        }
+    }
+}
+
+ST_INLINE void st_add_box_sums(StScoreScratch *scratch, StRect tile, StRect area) {
+    StBoxScratch *box = &scratch->box;
+    int row = threadIdx.x % ST_WINDOW_ROWS, first = threadIdx.x / ST_WINDOW_ROWS * 16;
+    if (row < tile.height + area.height - 1 && first < area.width)
+        st_sum_along_row(st_window_words(scratch->window, row) + first / 4, tile.width,
+                         area.width - first, box->sums[row] + first, box->squares[row] + first);
+    st_team_sync();
+
+    int x = st_lane(), top = ST_BAND_ROWS * st_warp();
+    if (x >= area.width || top >= area.height)
+        return;
+    unsigned sum = 0, squares = 0;
+#pragma unroll 8
+    for (int y = top; y < top + tile.height - 1; y++) {
+        sum += box->sums[y][x];
+        squares += box->squares[y][x];
+    }
+    ST_UNROLL
+    for (int y = top; y < top + ST_BAND_ROWS; y++) {
+        sum += box->sums[y + tile.height - 1][x];
+        squares += box->squares[y + tile.height - 1][x];
+        scratch->sums[ST_SUM_W][y][x] += sum;
+        scratch->sums[ST_SUM_WW][y][x] += squares;
+        sum -= box->sums[y][x];
+        squares -= box->squares[y][x];
+    }
+}

@@ -1,0 +1,183 @@
+/* On the GPU a team is four warps, and a lane is a thread. A fifth warp lends one thread to lead
+ * them. The counterpart is src/cpu/team.h, which gives the same bits and documents the calls. */
+#pragma once
+
+#include "track/image.h"
+
+#define ST_LANES 32
+#define ST_ALIGNED __attribute__((aligned(16)))
+
+enum {
+    ST_TEAM_SIZE = 128,
+    ST_BLOCK_SIZE = ST_TEAM_SIZE + ST_LANES,
+    ST_BANDS = ST_TEAM_SIZE / ST_LANES,
+    ST_BAND_ROWS = ST_TILE / ST_BANDS,
+    /* Odd numbers of words, so that a column spreads over all banks. */
+    ST_WINDOW_PITCH = 68,
+    ST_MAP_PITCH = ST_TILE + 1,
+    ST_PATCH_PITCH = 64,
+};
+
+struct StTeam {
+    float per_warp[ST_BANDS];
+};
+
+struct StBoxScratch {
+    uint32_t squares[2 * ST_TILE][ST_TILE + 1];
+    uint16_t sums[2 * ST_TILE][ST_TILE + 2];
+};
+
+typedef long long StExact;
+typedef float StLanes;
+typedef bool StLaneFlags;
+typedef float StPartials[ST_BANDS][ST_TILE];
+
+ST_INLINE int st_lane() {
+    return threadIdx.x % ST_LANES;
+}
+
+ST_INLINE int st_warp() {
+    return threadIdx.x / ST_LANES;
+}
+
+#define ST_TEAM_FOR(i, count) for (int i = threadIdx.x; i < (count); i += ST_TEAM_SIZE)
+#define ST_TEAM_FOR_ROWS(y, count) for (int y = st_warp(); y < (count); y += ST_BANDS)
+#define ST_TEAM_FOR_COLUMNS(x, count) for (int x = st_lane(); x < (count); x += ST_LANES)
+#define ST_TEAM_FOR_LANES(x, count) for (int x = 0; x < (count); x += ST_LANES)
+#define ST_TEAM_FOR_BANDS(top, rows) \
+    for (int top = ST_BAND_ROWS * st_warp(); top < (rows); top += ST_TILE)
+#define ST_TEAM_SLOT(index) ((index) / ST_TEAM_SIZE)
+#define ST_OVERLAP_LOADS _Pragma("unroll 5")
+#define ST_ACROSS_TAPS ST_UNROLL
+
+ST_INLINE bool st_team_first() {
+    return threadIdx.x == 0;
+}
+
+ST_INLINE void st_team_sync() {
+    asm volatile("barrier.sync 1, %0;" ::"n"((int)ST_TEAM_SIZE) : "memory");
+}
+
+ST_INLINE void st_team_sync_lanes() {
+    __syncwarp();
+}
+
+/* Where the team and its leader meet, before and after a task. */
+ST_INLINE void st_meet_leader() {
+    asm volatile("barrier.sync 2, %0;" ::"n"((int)ST_BLOCK_SIZE) : "memory");
+}
+
+ST_INLINE bool st_team_any(bool flag) {
+    int any;
+    asm volatile("{ .reg .pred p; setp.ne.s32 p, %1, 0; barrier.red.or.pred p, 1, %2, p;"
+                 "  selp.s32 %0, 1, 0, p; }"
+                 : "=r"(any)
+                 : "r"((int)flag), "n"((int)ST_TEAM_SIZE)
+                 : "memory");
+    return any;
+}
+
+ST_INLINE int st_team_claim(int *counter) {
+    return atomicAdd(counter, 1);
+}
+
+ST_INLINE void st_prefetch(const void *address) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
+
+ST_INLINE float st_splat(float value) {
+    return value;
+}
+
+ST_INLINE float st_ramp(int first) {
+    return first + st_lane();
+}
+
+ST_INLINE float st_load(const float *from) {
+    return from[st_lane()];
+}
+
+ST_INLINE void st_store(float *to, float value) {
+    to[st_lane()] = value;
+}
+
+ST_INLINE float st_select(bool flag, float yes, float no) {
+    return flag ? yes : no;
+}
+
+ST_INLINE bool st_is_number(float value) {
+    return value == value;
+}
+
+ST_INLINE float st_fma(float a, float b, float c) {
+    return fmaf(a, b, c);
+}
+
+ST_INLINE float st_lesser(float a, float b) {
+    return fminf(a, b);
+}
+
+ST_INLINE float st_greater(float a, float b) {
+    return fmaxf(a, b);
+}
+
+ST_INLINE unsigned st_lanes_reaching(float value, float floor) {
+    return value >= floor;
+}
+
+ST_INLINE int st_next_lane(unsigned *bits) {
+    *bits = 0;
+    return st_lane();
+}
+
+ST_INLINE bool st_any_nan(float value) {
+    return value != value;
+}
+
+ST_INLINE void st_store_bytes(uint8_t *to, float value) {
+    to[st_lane()] = (uint8_t)(int)value;
+}
+
+ST_INLINE float st_raw_samples(const StImage *image, int x, int y, StSampleType type) {
+    return st_raw_sample(image, x + st_lane(), y, type);
+}
+
+ST_INLINE float st_samples(const StImage *image, int x, int y) {
+    x += st_lane();
+    if (image->border != ST_BORDER_INSIDE || image->mask)
+        return st_sample(image, x, y);
+    /* Without a branch around the load, several rows' loads can be under way at once. */
+    int near_x = st_iclamp(x, 0, image->width - 1), near_y = st_iclamp(y, 0, image->height - 1);
+    float sample = st_raw_sample(image, near_x, near_y, image->type);
+    return near_x == x && near_y == y ? sample : NAN;
+}
+
+ST_INLINE float st_team_max(StTeam *team, float value) {
+    ST_UNROLL
+    for (int distance = ST_LANES / 2; distance; distance /= 2)
+        value = fmaxf(value, __shfl_xor_sync(~0U, value, distance));
+    if (st_lane() == 0)
+        team->per_warp[st_warp()] = value;
+    st_team_sync();
+    value = fmaxf(fmaxf(team->per_warp[0], team->per_warp[1]),
+                  fmaxf(team->per_warp[2], team->per_warp[3]));
+    st_team_sync();
+    return value;
+}
+
+ST_INLINE void st_team_total(const StPartials *partials, int count, float *totals) {
+    st_team_sync();
+    ST_UNROLL
+    for (int first = 0; first < count; first += ST_BANDS) {
+        int sum = st_imin(first + st_warp(), count - 1);
+        const float(*bands)[ST_TILE] = partials[sum];
+        float total =
+            (st_load(bands[0]) + st_load(bands[1])) + (st_load(bands[2]) + st_load(bands[3]));
+        ST_UNROLL
+        for (int distance = ST_LANES / 2; distance; distance /= 2)
+            total += __shfl_xor_sync(~0U, total, distance);
+        if (st_lane() == 0 && first + st_warp() < count)
+            totals[sum] = total;
+    }
+    st_team_sync();
+}

@@ -1,0 +1,86 @@
+/* The tracker's kernels. A block keeps one region through a whole batch of frames. */
+#include "track/rules/map.h"
+
+__constant__ StRegionSpec regions[ST_GROUP];
+
+template <typename T> ST_INLINE void copy_by_block(T *to, const T *from) {
+    for (unsigned i = threadIdx.x; i < sizeof(T) / sizeof(int); i += blockDim.x)
+        ((int *)to)[i] = ((const int *)from)[i];
+}
+
+/* Four blocks to a multiprocessor hold a whole group at once on the larger cards. */
+extern "C" __global__ void __launch_bounds__(ST_BLOCK_SIZE, 4)
+    follow(const __grid_constant__ StTrackJob job, int first_region) {
+    __shared__ StWork work;
+    int region = first_region + blockIdx.x;
+    copy_by_block(&work.state, &job.states[region]);
+    copy_by_block(&work.region, &regions[blockIdx.x]);
+    __syncthreads();
+    if (threadIdx.x < ST_TEAM_SIZE) {
+        st_serve(&work);
+        ST_TEAM_FOR (i, (int)(sizeof(StRegionState) / sizeof(int)))
+            ((int *)&job.states[region])[i] = ((const int *)&work.state)[i];
+    } else if (threadIdx.x == ST_TEAM_SIZE) {
+        st_follow(&work, &job, region);
+        st_ask(&work, ST_TASK_STOP);
+    }
+}
+
+extern "C" __global__ void __launch_bounds__(ST_TEAM_SIZE, 4)
+    map(const __grid_constant__ StMapJob job) {
+    __shared__ StWork work;
+    if (st_team_first())
+        st_set_map_task(&work, &job, blockIdx.x);
+    st_team_sync();
+    st_write_map_tile(&work, &job, st_tile_rect(job.area.width, job.area.height, blockIdx.x));
+}
+
+extern "C" __global__ void maxima(const __grid_constant__ StMapJob job, float floor,
+                                  StScorePeak *peaks, int *count) {
+    int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y;
+    StScorePeak peak;
+    if (x < job.area.width && st_map_peak(&job, x, y, floor, &peak))
+        peaks[atomicAdd(count, 1)] = peak;
+}
+
+/* A thread takes 16 bytes of a row, and looks closer only at pixels far from the one before. */
+template <typename Sample>
+ST_INLINE void despeckle_run(const StImage *image, int run, int y, float floor, uint8_t *row) {
+    constexpr int Count = sizeof(uint4) / sizeof(Sample);
+    constexpr StSampleType Type = (StSampleType)(sizeof(Sample) / 2);
+    if (run * Count >= image->width)
+        return;
+    uint4 bytes = ((const uint4 *)(image->pixels + (ptrdiff_t)y * image->stride))[run];
+    Sample samples[Count];
+    memcpy(samples, &bytes, sizeof bytes);
+    ((uint4 *)row)[run] = bytes;
+    unsigned suspects = 0;
+    ST_UNROLL
+    for (int i = 0; i < Count; i++) {
+        float pixel = samples[i], beside = samples[i ? i - 1 : 1];
+        suspects |= (unsigned)(!(fabsf(pixel - beside) <= floor) || isinf(pixel)) << i;
+    }
+    for (; suspects; suspects &= suspects - 1) {
+        int x = run * Count + __ffs(suspects) - 1;
+        if (x < image->width)
+            st_set_sample(row, x, Type, st_despeckled(image, x, y, Type, floor));
+    }
+    /* The last pixel has no right neighbour to be compared with above. */
+    if (run * Count == image->width - 1)
+        st_set_sample(row, run * Count, Type, st_despeckled(image, run * Count, y, Type, floor));
+}
+
+extern "C" __global__ void despeckle(StImage image, size_t frame_stride, float floor,
+                                     uint8_t *clean) {
+    int run = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+    if (y >= image.height)
+        return;
+    image.pixels += blockIdx.z * frame_stride;
+    uint8_t *row = clean + blockIdx.z * frame_stride + (size_t)y * image.stride;
+    if (image.type == ST_SAMPLE_U8)
+        despeckle_run<uint8_t>(&image, run, y, floor, row);
+    else if (image.type == ST_SAMPLE_U16)
+        despeckle_run<uint16_t>(&image, run, y, floor, row);
+    else
+        despeckle_run<float>(&image, run, y, floor, row);
+}

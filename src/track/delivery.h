@@ -1,0 +1,34 @@
+/* Takes finished rows to a run's sink on a thread of its own, so that tracking need not wait. */
+#pragma once
+
+#include "track/run.h"
+
+/* A block that may still be written to. */
+typedef struct {
+    int frame_count, region_count, capacity;
+    StFrameInfo *frames;
+    StRow *rows;
+    StWarp *warps; /* or NULL */
+} StRows;
+
+StRows *st_rows_new(int capacity, int region_count, bool with_warps);
+void st_rows_free(StRows *rows);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(StRows, st_rows_free)
+
+typedef struct StDelivery StDelivery;
+
+/* `starts` gives each region's start frame. It, the run and `progress` are borrowed; the delivery
+ * alone may touch the progress until it is finished. */
+StDelivery *st_delivery_new(const StRun *run, const int *starts, StRunProgress *progress,
+                            gint64 began_us);
+void st_delivery_free(StDelivery *delivery);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(StDelivery, st_delivery_free)
+
+/* A block with room for `frames`, to fill before st_delivery_send(); NULL once the sink has
+ * failed. */
+StRows *st_delivery_take(StDelivery *delivery, int frames, GError **error);
+/* `newly_tracked` of the block's frames have not been counted as done yet. */
+void st_delivery_send(StDelivery *delivery, int newly_tracked);
+
+/* Returns when the sink has had everything. */
+bool st_delivery_finish(StDelivery *delivery, GError **error);

@@ -1,0 +1,61 @@
+/* Single pixels of a frame, for host and device code. */
+#pragma once
+
+#include "track/numbers.h"
+
+ST_INLINE float st_raw_sample(const StImage *image, int x, int y, StSampleType type) {
+    const uint8_t *row = ST_GLOBAL(image->pixels) + (ptrdiff_t)y * image->stride;
+    return type == ST_SAMPLE_U8    ? (float)row[x]
+           : type == ST_SAMPLE_U16 ? (float)((const uint16_t *)row)[x]
+                                   : ((const float *)row)[x];
+}
+
+ST_INLINE void st_set_sample(void *row, int x, StSampleType type, float value) {
+    if (type == ST_SAMPLE_U8)
+        ((uint8_t *)row)[x] = (uint8_t)value;
+    else if (type == ST_SAMPLE_U16)
+        ((uint16_t *)row)[x] = (uint16_t)value;
+    else
+        ((float *)row)[x] = value;
+}
+
+/* NaN where the pixel does not count. */
+ST_INLINE float st_sample(const StImage *image, int x, int y) {
+    x = st_border_index(image->border, x, image->width);
+    y = st_border_index(image->border, y, image->height);
+    if (x < 0 || y < 0)
+        return image->border == ST_BORDER_CONSTANT ? 0 : NAN;
+    if (image->mask && !ST_GLOBAL(image->mask)[(ptrdiff_t)y * image->mask_stride + x])
+        return NAN;
+    return st_raw_sample(image, x, y, image->type);
+}
+
+ST_INLINE bool st_image_holds(const StImage *image, StRect rect) {
+    return rect.x >= 0 && rect.y >= 0 && rect.x + rect.width <= image->width &&
+           rect.y + rect.height <= image->height;
+}
+
+/* What to use instead of a hot, dead or infinite pixel, or else the pixel itself. A lone outlier
+ * stays put while the specimen moves, and would pin a faint region to the camera.
+ *
+ * The pixel must stand out from all eight neighbours by more than `floor`, and by four times their
+ * range, which no spot that came through a lens does. */
+ST_INLINE float st_despeckled(const StImage *image, int x, int y, StSampleType type, float floor) {
+    float pixel = st_raw_sample(image, x, y, type), low = INFINITY, high = -INFINITY, sum = 0;
+    if (type == ST_SAMPLE_F32 && !(fabsf(pixel) < INFINITY))
+        return NAN;
+    for (int i = 0; i < 8; i++) {
+        int place = (i + 5) % 9; /* starts beside the pixel, where most of them are cleared */
+        float other = st_raw_sample(
+            image, st_border_index(ST_BORDER_MIRROR, x + place % 3 - 1, image->width),
+            st_border_index(ST_BORDER_MIRROR, y + place / 3 - 1, image->height), type);
+        if (!(fabsf(pixel - other) > floor))
+            return pixel;
+        low = st_min(other, low);
+        high = st_max(other, high);
+        sum += other;
+    }
+    if (!(st_max(pixel - high, low - pixel) > 4 * (high - low)))
+        return pixel;
+    return type == ST_SAMPLE_F32 ? sum / 8 : floorf(sum / 8 + 0.5F);
+}

@@ -1,0 +1,72 @@
+/* The reduction: from a tile of scores to its local maxima. */
+#pragma once
+
+#include "track/spiral.h"
+#include "track/work.h"
+
+/* Of equal scores, the one that comes first in the spiral wins. `origin` is the map's first offset
+ * from the spiral's centre, with the map's size. */
+ST_INLINE bool st_is_local_maximum(const float *scores, ptrdiff_t pitch, StRect origin, int x,
+                                   int y) {
+    float score = scores[y * pitch + x];
+    for (int row = st_imax(y - 1, 0); row < st_imin(y + 2, origin.height); row++)
+        for (int column = st_imax(x - 1, 0); column < st_imin(x + 2, origin.width); column++) {
+            float other = scores[row * pitch + column];
+            if (other > score || (other == score && (row != y || column != x) &&
+                                  st_spiral_rank(origin.x + column, origin.y + row) <
+                                      st_spiral_rank(origin.x + x, origin.y + y)))
+                return false;
+        }
+    return true;
+}
+
+/* The summit of the quadric through a maximum and its neighbours: a start for the fit, and a
+ * height that does not depend on where the pixels happen to fall. */
+ST_INLINE StPeak st_refine_peak(const float (*scores)[ST_TILE], StRect origin, int x, int y) {
+    StPeak peak;
+    peak.x = (int16_t)(origin.x + x);
+    peak.y = (int16_t)(origin.y + y);
+    peak.rank = st_spiral_rank(peak.x, peak.y);
+    peak.at = st_vec(peak.x, peak.y);
+    peak.height = scores[y][x];
+    if (x == 0 || y == 0 || x == origin.width - 1 || y == origin.height - 1)
+        return peak;
+    const float *above = scores[y - 1] + x, *level = scores[y] + x, *below = scores[y + 1] + x;
+    StVec rise = st_vec(0.5F * (level[1] - level[-1]), 0.5F * (below[0] - above[0]));
+    float xx = 2 * level[0] - level[1] - level[-1], yy = 2 * level[0] - below[0] - above[0];
+    float xy = 0.25F * ((above[1] + below[-1]) - (above[-1] + below[1]));
+    float determinant = xx * yy - xy * xy;
+    if (!(determinant > 0.05F * xx * yy)) /* a ridge has no summit */
+        return peak;
+    StVec move = st_scaled(st_apply(st_tensor(yy, -xy, xx), rise), 1 / determinant);
+    move = st_vec(st_clamp(move.x, -0.75F, 0.75F), st_clamp(move.y, -0.75F, 0.75F));
+    peak.at = st_plus(peak.at, move);
+    peak.height = st_min(peak.height + 0.5F * st_dot(rise, move), 1);
+    return peak;
+}
+
+/* Lists them in no particular order. */
+ST_INLINE void st_list_peaks(StWork *work) {
+    StScoreScratch *scratch = &work->scratch.score;
+    StRect area = work->score.area, wanted = work->score.peak_area;
+    StRect origin = st_rect(area.x - work->score.centre_x, area.y - work->score.centre_y,
+                            area.width, area.height);
+    StLanes best = st_splat(0);
+    ST_TEAM_FOR_LANES (x, area.width)
+        ST_TEAM_FOR_ROWS (y, area.height)
+            best = st_select(st_ramp(x) < (float)area.width,
+                             st_greater(st_load(&scratch->scores[y][x]), best), best);
+    float floor = st_max(0.5F * st_team_max(&work->team, best), work->score.floor);
+
+    ST_TEAM_FOR_ROWS (y, area.height)
+        ST_TEAM_FOR_LANES (first, area.width)
+            for (unsigned high = st_lanes_reaching(st_load(&scratch->scores[y][first]), floor);
+                 high;) {
+                int x = first + st_next_lane(&high);
+                if ((unsigned)(area.x + x - wanted.x) < (unsigned)wanted.width &&
+                    (unsigned)(area.y + y - wanted.y) < (unsigned)wanted.height &&
+                    st_is_local_maximum(scratch->scores[0], ST_TILE, origin, x, y))
+                    scratch->peaks[st_team_claim(&work->peak_count)] =
+                        st_refine_peak(scratch->scores, origin, x, y);
+            }
+}

@@ -1,0 +1,42 @@
+/* Hands a task to the team and returns when it is done. */
+#pragma once
+
+#include "track/pixels/context.h"
+#include "track/pixels/cut.h"
+#include "track/pixels/peaks.h"
+#include "track/pixels/score.h"
+
+ST_INLINE void st_perform(StWork *work, StTaskKind task) {
+    if (task == ST_TASK_SCORE) {
+        st_score_offsets(work);
+        st_list_peaks(work);
+    } else if (task == ST_TASK_CUT) {
+        st_cut_template(work);
+    } else if (task == ST_TASK_CONTEXT) {
+        st_sum_context(work);
+    } else {
+        st_sweep(work);
+    }
+}
+
+#ifdef __CUDACC__
+ST_INLINE void st_ask(StWork *work, StTaskKind task) {
+    work->task = task;
+    st_meet_leader();
+    if (task != ST_TASK_STOP)
+        st_meet_leader();
+}
+
+/* What the team does all its life. */
+ST_INLINE void st_serve(StWork *work) {
+    for (st_meet_leader(); work->task != ST_TASK_STOP; st_meet_leader()) {
+        st_perform(work, work->task);
+        st_meet_leader();
+    }
+}
+#else
+ST_OUTLINE void st_ask(StWork *work, StTaskKind task) {
+    work->task = task;
+    st_perform(work, task);
+}
+#endif

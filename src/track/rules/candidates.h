@@ -1,0 +1,99 @@
+/* The places in an area that could be the region: the peaks of its score map, tile by tile. */
+#pragma once
+
+#include "track/pixels/tasks.h"
+
+/* Tiles overlap, so that every peak has its neighbours in one of them. */
+enum {
+    ST_TILE_STEP = ST_TILE - 2
+};
+
+/* The radius that `tiles` tiles side by side cover. */
+#define ST_RADIUS_OF(tiles) ((tiles)*ST_TILE_STEP / 2 + 1)
+
+/* A total order, so that the order in which peaks are listed does not matter. */
+ST_INLINE bool st_comes_before(const StCandidate *a, const StCandidate *b) {
+    return a->merit > b->merit || (a->merit == b->merit && a->peak.rank < b->peak.rank);
+}
+
+ST_INLINE void st_keep_candidate(StWork *work, StPeak peak, StVec centre) {
+    /* A lattice has more equal peaks than there is room for, and the near ones matter most. */
+    float distance = sqrtf(st_dot(peak.at, peak.at));
+    StCandidate candidate = {peak, peak.height * (1 - 0.15F * distance / (distance + 24)), 0};
+    candidate.peak.at = st_plus(peak.at, centre);
+    int place = work->candidate_count;
+    for (; place > 0 && st_comes_before(&candidate, &work->candidates[place - 1]); place--)
+        if (place < ST_MAX_CANDIDATES)
+            work->candidates[place] = work->candidates[place - 1];
+    if (place < ST_MAX_CANDIDATES)
+        work->candidates[place] = candidate;
+    work->candidate_count = st_imin(work->candidate_count + 1, ST_MAX_CANDIDATES);
+}
+
+/* The positions at which enough of the template could meet the frame, and one more all round. */
+ST_INLINE StRect st_reachable(const StImage *image, const StTemplate *pattern) {
+    int x = pattern->width - pattern->width / ST_LEAST_OVERLAP + 1;
+    int y = pattern->height - pattern->height / ST_LEAST_OVERLAP + 1;
+    return st_rect(-x, -y, image->width - pattern->width + 2 * x + 1,
+                   image->height - pattern->height + 2 * y + 1);
+}
+
+ST_INLINE float st_highest(const StWork *work) {
+    float highest = 0;
+    for (int i = 0; i < work->candidate_count; i++)
+        highest = st_max(work->candidates[i].peak.height, highest);
+    return highest;
+}
+
+/* The span of a tile that starts at `first`, within an area's `begin`..`end`, in which its peaks
+ * count: all but where it meets another tile. */
+ST_INLINE void st_span_tile(int first, int begin, int end, int *size, int *peak_first,
+                            int *peak_size) {
+    *size = st_imin(end - first, ST_TILE);
+    *peak_first = first + (first > begin);
+    *peak_size = first + *size - (first + *size < end) - *peak_first;
+}
+
+/* Fills the candidates with the peaks of at least `floor` and half of the highest, among the
+ * offsets -radius..radius-1 around the displacement `around`. */
+ST_OUTLINE void st_find_candidates(StWork *work, const StImage *image, int slot, StVec around,
+                                   int radius, float floor) {
+    work = ST_SHARED(work);
+    const StTemplate *pattern = &work->state.slots[slot];
+    StScoreTask *task = &work->score;
+    StVec offset = st_rounded(st_minus(around, pattern->origin));
+    task->image = image;
+    task->pattern = pattern;
+    task->centre_x = work->region.box.x + (int)offset.x;
+    task->centre_y = work->region.box.y + (int)offset.y;
+    task->contrast = work->state.gain / pattern->unit;
+    /* Noise alone reaches three deviations in most maps. */
+    task->floor = st_max(floor, st_min(3 * st_rsqrt(pattern->moments.n), 0.5F));
+    StRect area = st_rect(task->centre_x - radius, task->centre_y - radius, 2 * radius, 2 * radius);
+    area = st_intersection(area, st_reachable(ST_SHARED(image), pattern));
+    int right = area.x + area.width, bottom = area.y + area.height;
+
+    work->candidate_count = 0;
+    for (int y = area.y; y < bottom && (y == area.y || y + 2 < bottom); y += ST_TILE_STEP)
+        for (int x = area.x; x < right && (x == area.x || x + 2 < right); x += ST_TILE_STEP) {
+            task->area.x = x;
+            task->area.y = y;
+            st_span_tile(x, area.x, right, &task->area.width, &task->peak_area.x,
+                         &task->peak_area.width);
+            st_span_tile(y, area.y, bottom, &task->area.height, &task->peak_area.y,
+                         &task->peak_area.height);
+            work->peak_count = 0;
+            st_ask(work, ST_TASK_SCORE);
+            for (int i = 0; i < work->peak_count; i++) {
+                StPeak peak = work->scratch.score.peaks[i];
+                task->floor = st_max(0.5F * peak.height, task->floor);
+                st_keep_candidate(work, peak, st_plus(offset, pattern->origin));
+            }
+        }
+
+    int kept = 0;
+    for (int i = 0; i < work->candidate_count; i++)
+        if (work->candidates[i].peak.height >= task->floor)
+            work->candidates[kept++] = work->candidates[i];
+    work->candidate_count = kept;
+}

@@ -1,0 +1,162 @@
+/* Which candidate is the region, and how sure that is. The highest score is not enough: in
+ * microscopy, neighbours look alike. Motion, likeness and surroundings each add a cost. */
+#pragma once
+
+#include "track/rules/candidates.h"
+#include "track/rules/context.h"
+#include "track/rules/motion.h"
+#include "track/rules/warp.h"
+
+/* A choice is sure when every rival costs this much more. */
+#define ST_SURE_LEAD 3.0F
+#define ST_NO_RIVAL 1000.0F
+
+typedef struct {
+    bool found;
+    StMatch match;
+    float lead;      /* over the next cheapest candidate */
+    float neighbour; /* the distance to the nearest peak of like height */
+} StFinding;
+
+/* The cost of scoring `height` where `expected` was. Scoring better gains nothing: a look-alike may
+ * resemble the template more than the region still does. */
+ST_INLINE float st_likeness_cost(const StWork *work, int slot, float height, float expected) {
+    const StTemplate *pattern = &work->state.slots[slot];
+    float deviations = sqrtf(pattern->moments.n) * expected;
+    float tolerance = 0.01F + 0.05F / pattern->grain + 0.5F * work->state.misfit +
+                      3 * sqrtf(st_max(1 - expected * expected, 0)) / deviations;
+    float shortfall = st_max(1 - st_square(height / expected), 0);
+    float could_be_noise =
+        st_min(0.5F * st_square(deviations), 16) - 0.5F * pattern->moments.n * height * height;
+    return 3 * st_log(1 + shortfall / tolerance) + st_max(could_be_noise, 0);
+}
+
+ST_INLINE float st_expected_height(const StWork *work, int slot, float highest) {
+    const StRegionState *state = &work->state;
+    return slot == state->active && state->height > 0 ? st_min(state->height, highest) : highest;
+}
+
+/* Whether a match is more than noise, or some other pattern, would give somewhere within
+ * `distance` of the prediction. A region that was lost needs far more evidence. */
+ST_INLINE bool st_is_credible(const StWork *work, const StMatch *match, float distance) {
+    const StRegionState *state = &work->state;
+    const StTemplate *pattern = &state->slots[match->slot];
+    if (!match->settled || match->score < work->options.min_score)
+        return false;
+    bool afresh = state->gap > 0 || !state->proven;
+    float needed =
+        (afresh ? 11.0F : 5.0F) + st_log(1 + 1.6F * distance * distance / pattern->grain);
+    float height = st_min(st_max(match->height, match->score), 0.9999F);
+    float over_noise = -0.5F * match->pixels * st_log(1 - height * height);
+    float over_others = -0.5F * st_max(match->freedom - 2, 5) * st_log(match->misfit + 0.003F);
+    bool as_lately = match->misfit <= 1.5F * state->misfit + 0.03F;
+    if (over_noise < needed + (state->proven ? 0 : 4) || match->misfit > (afresh ? 0.5F : 0.7F))
+        return false;
+    if (over_others < needed && !as_lately)
+        return false;
+    if (!afresh || st_min(over_noise, over_others) > 60 || state->height == 0)
+        return true;
+    return match->height > 0.75F * state->height && match->gain < 3 * state->gain &&
+           3 * match->gain > state->gain;
+}
+
+ST_INLINE StMatch st_measure(StWork *work, int slot, const StPeak *peak) {
+    StMatch match;
+    memset(&match, 0, sizeof match);
+    StVec origin = work->state.slots[slot].origin;
+    match.slot = slot;
+    match.shift = peak->at;
+    match.whole_shift =
+        st_vec((float)(work->score.centre_x - work->region.box.x + peak->x) + origin.x,
+               (float)(work->score.centre_y - work->region.box.y + peak->y) + origin.y);
+    match.height = peak->height;
+    match.warp = work->state.warp;
+    st_fit_shift(work, &match, 0.8F);
+    return match;
+}
+
+ST_INLINE int st_cheapest(const StWork *work, int except) {
+    int best = -1;
+    for (int i = 0; i < work->candidate_count; i++)
+        if (i != except && (best < 0 || work->candidates[i].cost < work->candidates[best].cost))
+            best = i;
+    return best;
+}
+
+ST_INLINE float st_lead_of(const StWork *work, int chosen) {
+    int rival = st_cheapest(work, chosen);
+    return rival < 0 ? ST_NO_RIVAL : work->candidates[rival].cost - work->candidates[chosen].cost;
+}
+
+/* Context can overturn this much of a lead, and no more. */
+#define ST_CONTEXT_REACH 15.0F
+
+ST_INLINE void st_add_context_costs(StWork *work, int margin) {
+    StWitness witness = st_witness(work);
+    float cheapest = work->candidates[st_cheapest(work, -1)].cost, best = 0;
+    for (int i = 0; i < work->candidate_count && witness.image; i++) {
+        StCandidate *candidate = &work->candidates[i];
+        candidate->merit = candidate->cost > cheapest + ST_CONTEXT_REACH + ST_SURE_LEAD
+                               ? 0
+                               : st_context_fidelity(work, witness.image, witness.shift,
+                                                     candidate->peak.at, margin);
+        best = st_max(candidate->merit, best);
+    }
+    for (int i = 0; i < work->candidate_count; i++)
+        work->candidates[i].cost +=
+            st_context_cost(work->candidates[i].merit, best, work->state.slots[0].grain);
+}
+
+ST_INLINE void st_cost_candidates(StWork *work, int slot, StPrediction prediction,
+                                  int context_margin) {
+    if (work->candidate_count < 2)
+        return;
+    float highest = st_highest(work), expected = st_expected_height(work, slot, highest);
+    for (int i = 0; i < work->candidate_count; i++) {
+        StPeak peak = work->candidates[i].peak;
+        work->candidates[i].cost =
+            st_step_cost(st_distance(peak.at, prediction.shift), prediction.spread) +
+            st_likeness_cost(work, slot, peak.height, expected);
+    }
+    int chosen = st_cheapest(work, -1);
+    StPeak peak = work->candidates[chosen].peak;
+    bool outshone = st_likeness_cost(work, slot, peak.height, highest) > 1.5F;
+    if (outshone || st_lead_of(work, chosen) < 2 * ST_SURE_LEAD ||
+        (st_is_surprising(prediction, peak.at) && st_lead_of(work, chosen) < ST_CONTEXT_REACH))
+        st_add_context_costs(work, context_margin);
+}
+
+/* How far context reaches past the region's sides. */
+ST_INLINE int st_context_margin(int radius) {
+    return radius > ST_DEFAULT_RADIUS ? 3 * ST_TILE / 2 : ST_TILE / 2;
+}
+
+/* Searches with one template, and takes the cheapest candidate that is credible. */
+ST_OUTLINE void st_search(StWork *work, int slot, StPrediction prediction, int radius,
+                          StFinding *finding) {
+    work = ST_SHARED(work);
+    const StRegionState *state = &work->state;
+    float floor = slot == state->active ? (state->gap ? 0.6F : 0.25F) * state->height : 0;
+    finding->found = false;
+    st_find_candidates(work, &work->frame, slot, prediction.shift, radius, floor);
+    st_cost_candidates(work, slot, prediction, st_context_margin(radius));
+
+    for (int attempt = 0; attempt < st_imin(work->candidate_count, 2); attempt++) {
+        int chosen = st_cheapest(work, -1);
+        StCandidate *candidate = &work->candidates[chosen];
+        StMatch match = st_measure(work, slot, &candidate->peak);
+        if (!st_is_credible(work, &match, st_distance(match.shift, prediction.shift))) {
+            candidate->cost += ST_NO_RIVAL;
+            continue;
+        }
+        finding->found = true;
+        finding->match = match;
+        finding->lead = st_lead_of(work, chosen);
+        finding->neighbour = ST_NO_RIVAL;
+        for (int i = 0; i < work->candidate_count; i++)
+            if (i != chosen)
+                finding->neighbour = st_min(st_distance(work->candidates[i].peak.at, match.shift),
+                                            finding->neighbour);
+        return;
+    }
+}

@@ -1,0 +1,55 @@
+/* Look-alikes seldom have the same surroundings, so those can tell which is which. */
+#pragma once
+
+#include "track/pixels/tasks.h"
+
+/* A picture in which the region's place is known. */
+typedef struct {
+    const StImage *image; /* NULL if there is none */
+    StVec shift;
+} StWitness;
+
+ST_INLINE StWitness st_witness(const StWork *work) {
+    const StRegionState *state = &work->state;
+    StWitness witness = {&work->previous, state->shift};
+    if (state->gap > 0 || state->in_doubt || !work->previous.pixels) {
+        witness.image = work->region.seeded ? &work->seed : NULL;
+        witness.shift = st_vec(0, 0);
+    }
+    return witness;
+}
+
+/* How well the witness around the displacement `from` matches this frame around `to`: 1 if as well
+ * as noise and the whole-pixel steps allow. */
+ST_OUTLINE float st_context_fidelity(StWork *work, const StImage *witness, StVec from, StVec to,
+                                     int margin) {
+    const StTemplate *pattern = &work->state.slots[0];
+    StRect box = work->region.box;
+    StVec move = st_rounded(st_minus(to, from)), slip = st_minus(st_minus(to, from), move);
+    StContextTask task = {witness,
+                          st_rect(box.x + st_round(from.x) - margin,
+                                  box.y + st_round(from.y) - margin, box.width + 2 * margin,
+                                  box.height + 2 * margin),
+                          (int)move.x,
+                          (int)move.y,
+                          work->state.level,
+                          pattern->unit};
+    work->context = task;
+    st_ask(work, ST_TASK_CONTEXT);
+
+    StContextSums s = work->context_sums;
+    float n = st_max(s.n, 1), aa = s.aa - s.a * s.a / n, bb = s.bb - s.b * s.b / n;
+    if (!(aa > 0 && bb > 0))
+        return 0;
+    float noise_share = st_min(pattern->noise * n / aa, 0.8F) * (pattern->structured ? 1.0F : 0.0F);
+    float slip_share = st_min(0.25F * ST_PI * st_dot(slip, slip) / pattern->grain, 0.3F);
+    return (s.ab - s.a * s.b / n) / (sqrtf(aa) * sqrtf(bb) * (1 - noise_share) * (1 - slip_share));
+}
+
+/* Surroundings that have changed for every candidate say little. */
+ST_INLINE float st_context_cost(float fidelity, float best, float grain) {
+    if (!(best > 0))
+        return 0;
+    float shortfall = 1 - st_square(st_max(fidelity, 0) / best) - 0.01F - 0.1F / grain;
+    return 4 * st_log(1 + st_max(shortfall, 0) / (0.03F + 0.7F * st_max(1 - best * best, 0)));
+}

@@ -1,0 +1,234 @@
+/* The sub-pixel fit: Newton's method on the shift, with gain and offset free, and with residuals
+ * weighted by the slopes of the denoised template. The weights owe nothing to the frame, so its
+ * noise pulls the result nowhere. */
+#pragma once
+
+#include "track/pixels/tasks.h"
+
+/* A template laid on a frame. */
+typedef struct {
+    bool settled;
+    int slot;
+    StVec shift, whole_shift; /* the fit's result, and the search's */
+    StWarp warp;
+    float height; /* the search's score */
+    float score;
+    float misfit;  /* the share of the pattern that differs by more than noise explains */
+    float pixels;  /* that counted */
+    float freedom; /* how many independent values the weighted pattern amounts to */
+    float level, gain;
+    StTensor covariance; /* of the shift, from noise */
+    float distortion;    /* the variance of the shift that the misfit may cause */
+} StMatch;
+
+/* What is left when the template, with the best gain and offset, is taken from the frame. Variances
+ * are per pixel, and weighted as the fit weighs the pixels. */
+typedef struct {
+    StVec pull; /* the weighted sums of the residual, which the fit brings to zero */
+    float score, mean, variance;
+    float gain, template_noise;
+    float signal, white, structured;
+} StResidual;
+
+ST_INLINE StResidual st_residual(const StFrameSums *s, const StMoments *m, float noise_bound) {
+    StResidual r;
+    float per_pixel = 1 / st_max(s->n, 1), per_weight = 1 / st_max(st_trace(m->gg), 1e-20F);
+    float mean_t = m->t * per_pixel, variance_t = m->tt * per_pixel - mean_t * mean_t;
+    r.mean = s->v * per_pixel;
+    r.variance = s->vv * per_pixel - r.mean * r.mean;
+    r.score =
+        (s->vt * per_pixel - r.mean * mean_t) / sqrtf(st_max(r.variance * variance_t, 1e-30F));
+    r.score = st_clamp(r.score, -1, 1);
+    /* What reappears in another frame was not noise, however fine. */
+    r.template_noise = st_min(noise_bound, 1.2F * variance_t * (1 - r.score));
+
+    float v = s->mv * per_weight, t = m->mt * per_weight;
+    float vv = st_max(s->mvv * per_weight - v * v, 0), vt = s->mvt * per_weight - v * t;
+    float tt = st_max(m->mtt * per_weight - t * t, 1e-20F);
+    float true_tt = st_max(tt - r.template_noise, 0.05F * tt);
+    r.gain = st_min(vt / true_tt, 1.05F * sqrtf(vv / tt));
+    r.signal = r.gain * r.gain * true_tt;
+
+    float offset = r.mean - r.gain * mean_t;
+    r.pull = st_vec(s->gxv - r.gain * m->gxt - offset * m->gx,
+                    s->gyv - r.gain * m->gyt - offset * m->gy);
+
+    /* Noise differs from pixel to pixel and a change of look does not. The margin allows for the
+     * smoothing that interpolation does, and for chance. */
+    float total = st_max(vv - 2 * r.gain * vt + r.gain * r.gain * tt, 0);
+    float rough =
+        (s->dvv - 2 * r.gain * s->dvt + r.gain * r.gain * m->dtt) / st_max(2 * m->d, 1e-20F);
+    float margin = 1.15F + 2.5F * sqrtf(m->mm) * per_weight;
+    r.structured = st_max(total - margin * st_max(rough, 0), 0);
+    r.white = total - r.structured;
+    return r;
+}
+
+ST_INLINE const StMoments *st_swept_moments(const StWork *work) {
+    return work->sweep.with_moments ? &work->sweep_sums.moments : &work->sweep.pattern->moments;
+}
+
+/* Sums the frame under the template at `offset` from the region's box. */
+ST_OUTLINE void st_sweep_at(StWork *work, StVec offset, StResidual *residual) {
+    work = ST_SHARED(work);
+    StSweepTask *task = &work->sweep;
+    const StTemplate *pattern = ST_SHARED(task->pattern);
+    task->offset = offset;
+    st_ask(work, ST_TASK_SWEEP);
+    if (!task->with_moments && work->sweep_sums.frame.n != pattern->moments.n) {
+        task->with_moments = true;
+        st_ask(work, ST_TASK_SWEEP);
+    }
+    *residual = st_residual(&work->sweep_sums.frame, st_swept_moments(work), pattern->noise);
+}
+
+/* As st_sweep_at(), and again about the frame's own level if that is far off: a faint signal on a
+ * large offset would be lost in the float sums. */
+ST_INLINE void st_sweep_centred(StWork *work, StVec offset, StResidual *residual) {
+    for (int attempt = 0; attempt < 3; attempt++) {
+        st_sweep_at(work, offset, residual);
+        if (!(st_square(residual->mean) > 16 * residual->variance) || residual->mean == 0)
+            return;
+        if (attempt < 2)
+            work->sweep.level += residual->mean / work->sweep.pattern->unit;
+    }
+}
+
+ST_INLINE void st_prepare_sweep(StWork *work, int slot, StRect part) {
+    StSweepTask *task = &work->sweep;
+    task->pattern = &work->state.slots[slot];
+    task->x = work->region.box.x;
+    task->y = work->region.box.y;
+    task->warped = false;
+    task->level = work->state.level;
+    task->part = part;
+    task->with_moments = part.width > 0;
+}
+
+/* Copies what a sweep says of the match's quality; returns false if too little was there. */
+ST_INLINE bool st_rate_match(const StWork *work, const StResidual *r, StMatch *match) {
+    const StTemplate *pattern = ST_SHARED(work->sweep.pattern);
+    const StMoments *moments = st_swept_moments(work);
+    float weight = st_trace(moments->gg);
+    match->score = r->score;
+    match->misfit = r->gain > 0 ? r->structured / st_max(r->structured + r->signal, 1e-30F) : 1;
+    match->pixels = moments->n;
+    match->freedom = st_min(moments->n, 2 * weight * weight / st_max(moments->mm, 1e-30F)) /
+                     (2 * pattern->grain);
+    match->level = work->sweep.level + r->mean / pattern->unit;
+    match->gain = r->gain;
+    match->distortion =
+        2 * r->structured * pattern->grain / st_max(r->gain * r->gain * weight, 1e-30F);
+    return r->gain > 0 && ST_LEAST_OVERLAP * weight >= st_trace(pattern->moments.gg);
+}
+
+/* The variance of white noise that would disturb the weighted sums as much as the residual does.
+ * Compression makes noise of neighbouring pixels alike, and such noise does more harm; what goes
+ * far beyond the white part is a change of look instead. */
+ST_INLINE float st_noise_power(const StResidual *r, float grain) {
+    return r->white + st_min(r->structured, 1.5F * r->white) * st_min(grain, 4);
+}
+
+/* How the pull changes with the shift. A clean template that still fits knows; otherwise its noise
+ * or the frame's blur would mislead, so two more sweeps measure it. */
+ST_INLINE StTensor st_response(StWork *work, StVec offset, const StResidual *r, bool *measured) {
+    const StTemplate *pattern = ST_SHARED(work->sweep.pattern);
+    const StMoments *moments = st_swept_moments(work);
+    float from_noise = 1.4F * moments->n * r->template_noise;
+    *measured = pattern->blur > 0 || r->structured > 0.08F * r->signal ||
+                st_eigenvalues(moments->gg).x < 6 * from_noise;
+    if (!*measured) {
+        StTensor known = work->sweep.with_moments ? moments->gg : pattern->response;
+        return st_tensor_scaled(st_tensor(known.xx - from_noise, known.xy, known.yy - from_noise),
+                                r->gain);
+    }
+    const float step = 0.25F;
+    StResidual right, down;
+    st_sweep_at(work, st_vec(offset.x + step, offset.y), &right);
+    st_sweep_at(work, st_vec(offset.x, offset.y + step), &down);
+    StVec along_x = st_minus(right.pull, r->pull), along_y = st_minus(down.pull, r->pull);
+    return st_tensor_scaled(st_tensor(along_x.x, 0.5F * (along_x.y + along_y.x), along_y.y),
+                            1 / step);
+}
+
+/* Returns the response's inverse, and gives the shift's covariance for a noise power of 1 and the
+ * part that no lack of noise removes. Along a straight edge the response is zero or chance, and
+ * both must come out large. */
+ST_INLINE StTensor st_invert_response(StTensor response, StTensor weights, StTensor *per_noise,
+                                      StTensor *floor) {
+    StVec eigen = st_eigenvalues(response);
+    float least = 2e-5F * st_max(eigen.y, 1e-10F), lift = st_max(least - eigen.x, 0);
+    StTensor a = st_tensor(response.yy + lift, -response.xy, response.xx + lift);
+    a = st_tensor_scaled(a, 1 / ((eigen.x + lift) * (eigen.y + lift)));
+    StVec row_x = st_vec(a.xx, a.xy), row_y = st_vec(a.xy, a.yy);
+    *per_noise =
+        st_tensor(st_dot(row_x, st_apply(weights, row_x)), st_dot(row_x, st_apply(weights, row_y)),
+                  st_dot(row_y, st_apply(weights, row_y)));
+    row_x = st_scaled(row_x, 2 * least);
+    row_y = st_scaled(row_y, 2 * least);
+    *floor = st_tensor(st_dot(row_x, row_x), st_dot(row_x, row_y), st_dot(row_y, row_y));
+    return a;
+}
+
+/* A measured response holds noise of its own, which matters where it is weak. */
+ST_INLINE StTensor st_allow_for_chance(StTensor covariance, int blur) {
+    float reach = 2.5F / sqrtf(1 + 2 * (float)blur);
+    StVec grow = st_vec(1 / st_max(1 - reach * reach * covariance.xx, 0.02F),
+                        1 / st_max(1 - reach * reach * covariance.yy, 0.02F));
+    return st_tensor(covariance.xx * grow.x, covariance.xy * sqrtf(grow.x * grow.y),
+                     covariance.yy * grow.y);
+}
+
+ST_INLINE StVec st_snap(StVec offset) {
+    return st_scaled(st_rounded(st_scaled(offset, ST_PHASES)), 1.0F / ST_PHASES);
+}
+
+/* Refines match->shift against match->slot. Gives up at once above the misfit `hopeless`. */
+ST_OUTLINE void st_fit_shift(StWork *work, StMatch *match, float hopeless) {
+    work = ST_SHARED(work);
+    const StTemplate *pattern = &work->state.slots[match->slot];
+    st_prepare_sweep(work, match->slot, st_rect(0, 0, 0, 0));
+    StVec start = st_minus(match->shift, pattern->origin), offset = start;
+    StTensor inverse = {0, 0, 0}, per_noise = inverse, floor = inverse;
+    bool measured = false;
+    match->settled = false;
+    for (int iteration = 0; iteration < 10 && !match->settled; iteration++) {
+        StResidual r;
+        offset = st_snap(offset);
+        st_sweep_centred(work, offset, &r);
+        if (!st_rate_match(work, &r, match) || match->misfit > hopeless)
+            return;
+        if (iteration % 3 == 0) {
+            StTensor weights = st_swept_moments(work)->gg;
+            inverse = st_invert_response(st_response(work, offset, &r, &measured), weights,
+                                         &per_noise, &floor);
+        }
+        StTensor noise = st_tensor_scaled(per_noise, st_noise_power(&r, pattern->grain));
+        match->covariance =
+            st_tensor(noise.xx + floor.xx, noise.xy + floor.xy, noise.yy + floor.yy);
+
+        StVec step = st_apply(inverse, r.pull);
+        /* What a step leaves is a small part of it, and need only be well below the noise. */
+        float enough = measured ? 2.5F : 12, rest = 4e-6F + 0.1F * match->distortion;
+        match->settled = st_square(step.x) <= enough * match->covariance.xx + rest &&
+                         st_square(step.y) <= enough * match->covariance.yy + rest;
+        offset = st_minus(offset, st_scaled(step, 0.7F / st_max(sqrtf(st_dot(step, step)), 0.7F)));
+        if (!(st_distance(offset, start) < 2)) {
+            match->settled = false;
+            return;
+        }
+    }
+    if (measured)
+        match->covariance = st_allow_for_chance(match->covariance, pattern->blur);
+    match->covariance.xx += pattern->variance.x;
+    match->covariance.yy += pattern->variance.y;
+    match->shift = st_plus(offset, pattern->origin);
+}
+
+/* Rates a part of the template, or all of it, where it lies. */
+ST_INLINE void st_rate_in_place(StWork *work, StMatch *match, StRect part) {
+    StResidual r;
+    st_prepare_sweep(work, match->slot, part);
+    st_sweep_centred(work, st_minus(match->shift, work->state.slots[match->slot].origin), &r);
+    st_rate_match(work, &r, match);
+}

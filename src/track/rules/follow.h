@@ -1,0 +1,273 @@
+/* One region through a batch of frames: each frame's row, and the state that the next starts from.
+ */
+#pragma once
+
+#include "track/rules/locate.h"
+#include "track/rules/templates.h"
+
+/* Beyond these standard deviations, in pixels, a row could be over a pixel off. */
+#define ST_OK_SIGMA 0.25F
+#define ST_OK_DISTORTION 0.3F
+/* How well a hand places a box, and how far off it may be for the old template to take over. */
+#define ST_MANUAL_SIGMA 0.5F
+enum {
+    ST_MANUAL_SLACK = 4
+};
+
+ST_INLINE StRow st_row_without_position(StStatus status) {
+    StRow row = {NAN, NAN, NAN, NAN, NAN, status};
+    return row;
+}
+
+/* The share of the region's box that lies in the frame at a displacement. */
+ST_INLINE float st_share_in_frame(const StWork *work, StVec shift) {
+    StRect box = work->region.box;
+    StRect seen = st_intersection(
+        st_rect(box.x + st_round(shift.x), box.y + st_round(shift.y), box.width, box.height),
+        st_rect(0, 0, work->seed.width, work->seed.height));
+    return (float)(seen.width * seen.height) / (float)(box.width * box.height);
+}
+
+ST_INLINE void st_hold_surely(StRegionState *state) {
+    state->in_doubt = false;
+    state->unsure_for = state->next_wide = state->wide_searches = 0;
+}
+
+/* Cuts the first template, at a displacement that is not zero only for a manual position. */
+ST_OUTLINE void st_begin(StWork *work, const StImage *image, StVec shift) {
+    StRegionState *state = &work->state;
+    StRect box = work->region.box;
+    for (int slot = 0; slot < ST_SLOTS; slot++) {
+        state->slots[slot].tiles =
+            work->region.tiles + (ptrdiff_t)slot * st_tile_count(box.width, box.height);
+        state->slots[slot].width = box.width;
+        state->slots[slot].height = box.height;
+    }
+    st_cut(work, image, 0, shift, st_vec(0, 0));
+    StRow row = {shift.x, shift.y, 1, 0, 0, ST_STATUS_OK};
+    bool outside = st_share_in_frame(work, shift) < 0.25F;
+    state->dormant = outside || !st_has_pattern(&state->slots[0]);
+    state->row = state->dormant
+                     ? st_row_without_position(outside ? ST_STATUS_OUTSIDE : ST_STATUS_FLAT)
+                     : row;
+    state->slots_used = 1;
+    state->active = 0;
+    state->shift = shift;
+    state->warp = st_warp_matrix(1, 0, 0, 1);
+    state->motion = st_motion_at_rest();
+    state->misfit = 0.05F;
+    state->level = state->slots[0].level;
+    state->gain = 1;
+    state->neighbour = ST_NO_RIVAL;
+    state->proven = state->slots[0].structured;
+}
+
+/* Tracking goes on from a manual position: with a template it has if one fits close by, so that the
+ * hand's error does not last, and otherwise with a new one. */
+ST_OUTLINE StRow st_place_by_hand(StWork *work, StVec shift) {
+    StRegionState *state = &work->state;
+    if (state->dormant || !state->proven)
+        st_begin(work, &work->frame, shift);
+    StRow row = {shift.x, shift.y, 0, ST_MANUAL_SIGMA, ST_MANUAL_SIGMA, ST_STATUS_MANUAL};
+    if (state->dormant)
+        return row;
+    st_hold_surely(state);
+    state->shift = shift;
+    state->gap = 0;
+    state->calm = false;
+    state->height = 0;
+    state->motion = st_motion_at_rest();
+    state->neighbour = ST_NO_RIVAL;
+
+    StMatch match;
+    memset(&match, 0, sizeof match);
+    match.shift = shift;
+    st_rate_in_place(work, &match, st_rect(0, 0, 0, 0));
+    row.score = match.score;
+    for (int slot = 0; slot < state->slots_used; slot++) {
+        st_find_candidates(work, &work->frame, slot, shift, ST_MANUAL_SLACK, 0);
+        if (work->candidate_count == 0)
+            continue;
+        match = st_measure(work, slot, &work->candidates[0].peak);
+        if (st_still_fits(&match, 1) && st_distance(match.shift, shift) < ST_MANUAL_SLACK) {
+            st_activate(state, slot);
+            state->shift = match.shift;
+            return row;
+        }
+    }
+    if (work->options.template_mode != ST_TEMPLATE_FIXED)
+        st_renew(work, shift, st_vec(0, 0));
+    return row;
+}
+
+/* Keeps the search where a region that has left the frame would come back. */
+ST_INLINE StPrediction st_expect(const StWork *work) {
+    StPrediction prediction = st_predict(&work->state.motion, work->state.shift, work->state.gap);
+    StRect box = work->region.box;
+    StVec least = st_vec((float)-(box.x + 2 * box.width / 3), (float)-(box.y + 2 * box.height / 3));
+    StVec most = st_vec((float)(work->frame.width - box.x - box.width / 3),
+                        (float)(work->frame.height - box.y - box.height / 3));
+    prediction.shift = st_vec(st_clamp(prediction.shift.x, least.x, most.x),
+                              st_clamp(prediction.shift.y, least.y, most.y));
+    return prediction;
+}
+
+ST_INLINE void st_miss_frame(StWork *work) {
+    StRegionState *state = &work->state;
+    if (state->gap == 0 && state->proven)
+        st_remember_twins(work);
+    state->gap++;
+    state->unsure_for++;
+    state->calm = false;
+}
+
+ST_INLINE void st_learn_match(StRegionState *state, StPrediction prediction,
+                              const StFinding *finding) {
+    const StMatch *match = &finding->match;
+    if (state->gap == 0)
+        st_learn_step(&state->motion, prediction, state->shift, match->shift);
+    st_activate(state, match->slot);
+    state->height += (state->height > 0 ? 0.25F : 1.0F) *
+                     (match->height > 0 ? match->height - state->height : 0);
+    state->misfit += 0.2F * (match->misfit - state->misfit);
+    state->calm = st_is_flawless(match) && !state->in_doubt && state->height > 0 &&
+                  state->gap == 0 && st_distance(match->shift, prediction.shift) < 2.5F &&
+                  state->motion.spread < 1.5F;
+    state->shift = match->shift;
+    state->level = match->level;
+    state->gain = match->gain;
+    state->neighbour = finding->neighbour;
+    state->proven = true;
+    state->gap = 0;
+    if (state->in_doubt)
+        state->unsure_for++;
+    else
+        st_hold_surely(state);
+}
+
+ST_INLINE StRow st_report(StWork *work, StMatch match) {
+    bool sure = !work->state.in_doubt && match.settled &&
+                st_eigenvalues(match.covariance).y <= st_square(ST_OK_SIGMA) &&
+                match.distortion <= st_square(ST_OK_DISTORTION);
+    if (work->options.whole_pixels) {
+        match.shift = st_rounded(match.whole_shift);
+        if (st_distance(match.shift, work->state.shift) > 0.9F)
+            match.shift = st_rounded(work->state.shift);
+        st_rate_in_place(work, &match, st_rect(0, 0, 0, 0));
+        match.covariance.xx += 1.0F / 12;
+        match.covariance.yy += 1.0F / 12;
+    }
+    StRow row = {match.shift.x,
+                 match.shift.y,
+                 match.score,
+                 sqrtf(match.covariance.xx),
+                 sqrtf(match.covariance.yy),
+                 sure ? ST_STATUS_OK : ST_STATUS_AMBIGUOUS};
+    return row;
+}
+
+/* With rigid or affine motion, later templates only serve the search, and the first one measures.
+ */
+ST_OUTLINE StRow st_report_warped(StWork *work, StPrediction prediction, const StFinding *finding) {
+    StRegionState *state = &work->state;
+    StMatch match = finding->match;
+    st_fit_warp(work, &match);
+    st_learn_match(state, prediction, finding);
+    if (!match.settled || match.misfit > 0.5F) {
+        match = finding->match;
+        match.settled = false;
+    } else {
+        state->shift = match.whole_shift = match.shift;
+        state->warp = match.warp;
+    }
+    StRow row = st_report(work, match);
+    if (match.settled && finding->match.misfit > match.misfit + 0.05F)
+        st_renew(work, match.shift, st_vec(0, 0));
+    return row;
+}
+
+ST_INLINE StRow st_track_frame(StWork *work) {
+    StRegionState *state = &work->state;
+    StPrediction prediction = st_expect(work);
+    StFinding finding;
+    st_locate(work, prediction, &finding);
+    if (!finding.found) {
+        st_miss_frame(work);
+        return st_row_without_position(!state->proven ? ST_STATUS_FLAT
+                                       : st_share_in_frame(work, prediction.shift) < 0.6F
+                                           ? ST_STATUS_OUTSIDE
+                                           : ST_STATUS_LOST);
+    }
+    if (work->options.motion != ST_MOTION_TRANSLATION)
+        return st_report_warped(work, prediction, &finding);
+
+    bool outworn = st_prefer_oldest(work, &finding.match);
+    const StMatch *match = &finding.match;
+    st_learn_match(state, prediction, &finding);
+    StRow row = st_report(work, *match);
+    if (outworn && st_share_in_frame(work, match->shift) > 0.75F &&
+        (work->options.template_mode == ST_TEMPLATE_PREVIOUS || !st_is_intruded(work, match))) {
+        /* The frame's noise enters the links before and after it with opposite signs, so little of
+         * a link's variance is passed on. */
+        StVec before = state->slots[match->slot].variance;
+        StVec link = st_minus(st_vec(match->covariance.xx, match->covariance.yy), before);
+        st_renew(work, match->shift, st_plus(before, st_scaled(link, 0.25F)));
+    }
+    return row;
+}
+
+ST_INLINE StRow st_follow_frame(StWork *work, StFrameFlags frame) {
+    StRegionState *state = &work->state;
+    const StRegionSpec *region = &work->region;
+    bool starts = !state->started && frame.index == region->start_frame;
+    bool by_hand = state->next_manual < region->manual_count &&
+                   region->manual[state->next_manual].frame == frame.index;
+    state->next_manual += by_hand;
+    state->started |= starts;
+    if (!state->started)
+        return st_row_without_position(frame.damaged ? ST_STATUS_UNREADABLE : ST_STATUS_PENDING);
+    if (frame.damaged) {
+        if (starts && !region->seeded) {
+            state->dormant = true;
+            state->row = st_row_without_position(ST_STATUS_FLAT);
+        }
+        if (!state->dormant)
+            st_miss_frame(work);
+        return st_row_without_position(ST_STATUS_UNREADABLE);
+    }
+    if (starts && !region->seeded)
+        st_begin(work, &work->frame, st_vec(0, 0));
+    if (by_hand) {
+        StRow row = st_place_by_hand(work, region->manual[state->next_manual - 1].shift);
+        return state->dormant ? row : (state->row = row);
+    }
+    bool known = starts ? !region->averaged : frame.repeated;
+    if (!state->dormant && !known)
+        state->row = st_track_frame(work);
+    return state->row;
+}
+
+/* `work` holds the region and its state. */
+ST_INLINE void st_follow(StWork *work, const StTrackJob *job, int region) {
+    work->options = job->options;
+    work->kernels = job->kernels;
+    work->seed = job->seed;
+    work->previous = job->previous;
+    work->frame = job->first;
+    if (job->frame_count == 0 && work->region.seeded)
+        st_begin(work, &work->seed, st_vec(0, 0));
+    for (int frame = 0; frame < job->frame_count; frame++) {
+        size_t row = (size_t)frame * (size_t)job->region_count + (size_t)region;
+        StFrameFlags flags = job->frames[frame];
+        work->next_frame = frame + 1 < job->frame_count ? (ptrdiff_t)job->frame_stride : 0;
+        job->rows[row] = st_follow_frame(work, flags);
+        if (job->warps)
+            job->warps[row] = work->state.warp;
+        work->previous = work->frame;
+        if (flags.damaged)
+            work->previous.pixels = NULL;
+        work->frame.pixels += job->frame_stride;
+        if (work->frame.mask)
+            work->frame.mask += job->mask_frame_stride;
+    }
+}

@@ -1,0 +1,100 @@
+/* A match without a rival may still be a look-alike, with the region itself out of sight. So after
+ * a jump or a loss the question is also asked backwards: which feature of an earlier picture is
+ * this? */
+#pragma once
+
+#include "track/rules/choose.h"
+
+/* A twin scores at least this share of what the region does. */
+#define ST_TWIN_LIKENESS 0.8F
+
+/* Leaves the look-alikes in `witness` as the candidates. */
+ST_INLINE void st_find_twins(StWork *work, StWitness witness, int slot, StVec around, int radius,
+                             float height) {
+    st_find_candidates(work, witness.image ? witness.image : &work->seed, slot, around, radius,
+                       ST_TWIN_LIKENESS * height);
+    int kept = 0;
+    for (int i = 0; i < work->candidate_count; i++) {
+        /* A region that started later is somewhere in the seed too: take it to be the best peak. */
+        bool itself =
+            witness.image ? st_distance(work->candidates[i].peak.at, witness.shift) < 2 : i == 0;
+        if (!itself)
+            work->candidates[kept++] = work->candidates[i];
+    }
+    work->candidate_count = kept;
+}
+
+/* Called in the frame in which the region is lost, while the one before still shows it. */
+ST_OUTLINE void st_remember_twins(StWork *work) {
+    StRegionState *state = &work->state;
+    StWitness witness = {&work->previous, state->shift};
+    state->twin_at_loss = 0;
+    if (!work->previous.pixels || state->height == 0)
+        return;
+    st_find_twins(work, witness, state->active, state->shift, ST_RADIUS_OF(3), state->height);
+    for (int i = 0; i < work->candidate_count; i++) {
+        float distance = st_distance(work->candidates[i].peak.at, state->shift);
+        if (i == 0 || distance < state->twin_at_loss)
+            state->twin_at_loss = distance;
+    }
+}
+
+/* By motion alone, how much likelier a match is the region than the twin seen at its loss. */
+ST_INLINE float st_lead_over_remembered(const StRegionState *state, StPrediction prediction,
+                                        StVec shift) {
+    if (state->gap == 0 || state->twin_at_loss == 0)
+        return ST_NO_RIVAL;
+    float distance = st_distance(shift, prediction.shift);
+    return st_step_cost(st_max(state->twin_at_loss - distance, 0), prediction.spread) -
+           st_step_cost(distance, prediction.spread);
+}
+
+/* How much likelier the match is the region than any of its twins. */
+ST_OUTLINE float st_lead_over_twins(StWork *work, StPrediction prediction, const StMatch *match) {
+    const StRegionState *state = &work->state;
+    StWitness witness = st_witness(work);
+    int slot = witness.image == &work->previous ? match->slot : 0;
+    float distance = st_distance(match->shift, prediction.shift);
+    float own_cost = st_step_cost(distance, prediction.spread);
+    float reach = st_max(2.7F * distance + 4, 3 * sqrtf(prediction.spread));
+    int radius = (int)st_clamp(reach, ST_DEFAULT_RADIUS, ST_RADIUS_OF(7)),
+        margin = st_context_margin(radius);
+    /* Where the match was in the witness, if it has moved as the region should have. */
+    StVec source = st_plus(witness.shift, st_minus(match->shift, prediction.shift));
+    st_find_twins(work, witness, slot, source, radius, match->height);
+    float remembered = st_lead_over_remembered(state, prediction, match->shift);
+    if (work->candidate_count == 0 && remembered >= ST_SURE_LEAD)
+        return remembered;
+
+    float own = witness.image
+                    ? st_context_fidelity(work, witness.image, witness.shift, match->shift, margin)
+                    : 0;
+    float best = own, grain = state->slots[0].grain;
+    for (int i = 0; i < work->candidate_count; i++) {
+        StCandidate *twin = &work->candidates[i];
+        twin->cost = st_step_cost(st_distance(twin->peak.at, source), prediction.spread) +
+                     1.5F * st_likeness_cost(work, slot, twin->peak.height, match->height);
+        twin->merit =
+            witness.image && twin->cost < own_cost + ST_CONTEXT_REACH
+                ? st_context_fidelity(work, witness.image, twin->peak.at, match->shift, margin)
+                : 0;
+        best = st_max(twin->merit, best);
+    }
+    own_cost += st_context_cost(own, best, grain);
+    float lead = ST_NO_RIVAL, by_context = work->candidate_count ? ST_NO_RIVAL : 0;
+    for (int i = 0; i < work->candidate_count; i++) {
+        float context = st_context_cost(work->candidates[i].merit, best, grain);
+        lead = st_min(work->candidates[i].cost + context - own_cost, lead);
+        by_context = st_min(context - st_context_cost(own, best, grain), by_context);
+    }
+    return st_min(lead, remembered + by_context);
+}
+
+/* Whether the region has just run together with a look-alike, into one peak that is neither. */
+ST_INLINE bool st_has_merged(const StRegionState *state, StPrediction prediction,
+                             const StFinding *finding) {
+    float step = sqrtf(prediction.spread), width = sqrtf(state->slots[finding->match.slot].grain);
+    return state->neighbour < 2.2F * width + 2 * step &&
+           finding->neighbour > state->neighbour + 4 * step + 2 &&
+           finding->match.distortion > st_square(0.15F) && finding->match.misfit > 0.05F;
+}
