@@ -57,6 +57,7 @@
     X(avcodec_alloc_context3)           \
     X(avcodec_default_get_buffer2)      \
     X(avcodec_descriptor_get)           \
+    X(avcodec_descriptor_get_by_name)   \
     X(avcodec_find_decoder)             \
     X(avcodec_find_encoder)             \
     X(avcodec_find_encoder_by_name)     \

@@ -1,16 +1,24 @@
-/* Writes frames as a TIFF stack, PNG or JPEG images, or a video, by the name's extension. */
+/* Writes frames as a TIFF stack, PNG, JPEG or BMP images, or a video, by the name's extension.
+ * Several images are numbered: OUT.png becomes OUT_0000.png and so on. */
 #pragma once
 
 #include "core/batch.h"
 
 typedef struct {
     StFormat format;
-    int frames;
+    int frames;                       /* exactly as many must be added */
     int channels;                     /* planes per frame; 0 counts as 1 */
     bool colour;                      /* the three planes are red, green and blue */
     double pixel_size_um, interval_s; /* NaN or 0 where unknown */
-    const char *codec;                /* an FFmpeg encoder's name; NULL: chosen by the extension */
-    const char *const *inputs;        /* files that must not be replaced; may be NULL */
+    double pixel_height_um;           /* NaN or 0: as wide */
+    bool playback;                    /* the interval is only a playback rate */
+    /* Where the file cannot hold the samples as they are, these become black and white. If they
+     * are equal, the first frame's extremes do. */
+    double black, white;
+    const char *codec;         /* an FFmpeg encoder's name; NULL: chosen by the extension */
+    int crf;                   /* a lossy video's constant rate factor; 0: high quality */
+    int threads;               /* 0: one per core */
+    const char *const *inputs; /* files that must not be replaced; may be NULL */
 } StWriterOptions;
 
 typedef struct StWriter StWriter;
@@ -18,6 +26,23 @@ typedef struct StWriter StWriter;
 StWriter *st_writer_open(const char *path, const StWriterOptions *options, GError **error);
 /* Adds a host batch's frames as planes; the channel varies fastest. */
 bool st_writer_add(StWriter *writer, const StBatch *planes, GError **error);
+
+/* Frames that can be made in any order, on many threads at once. */
+typedef struct {
+    /* Fills the planes of one frame, from plane `at` of the batch on. */
+    void (*draw)(void *data, int frame, StBatch *planes, int at);
+    /* Optional. Called by one thread at a time. */
+    void (*progress)(void *data, int frames_done);
+    void *data;
+    GCancellable *cancellable;
+} StPainter;
+
+/* In place of st_writer_add(): draws and encodes all the frames, on all cores. */
+bool st_writer_paint(StWriter *writer, const StPainter *painter, GError **error);
+
+/* A sentence for the user if samples had to be rescaled, or NULL. Free it. */
+char *st_writer_warning(const StWriter *writer);
+
 /* Only now does the output appear. */
 bool st_writer_finish(StWriter *writer, GError **error);
 void st_writer_free(StWriter *writer);

@@ -9,12 +9,9 @@ enum {
 
 /* What files say, beside what people type. ImageJ escapes the characters past ASCII. */
 static const StUnit stored_lengths[] = {
-    {"\\u00b5m \\u03bcm", 1, 1},
-    {"pm", 1, 1e6},
-    {"\\u00c5 \\u212b angstrom", 1, 1e4},
-    {"meter metre", 1e6, 1},
-    {"in inch inches", INCH_UM, 1},
-    {0},
+    {"\\u00b5m \\u03bcm", 1, 1},          {"pm", 1, 1e6},
+    {"\\u00c5 \\u212b angstrom", 1, 1e4}, {"meter metre", 1e6, 1},
+    {"in inch inches", INCH_UM, 1},       {0},
 };
 static const StUnit stored_times[] = {
     {"\\u00b5s \\u03bcs", 1, 1e6},
