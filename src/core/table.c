@@ -20,7 +20,7 @@ struct StTable {
     char *buffer; /* unread text is at start..end, followed by a NUL */
     size_t start, end, capacity;
     bool at_end;
-    gint64 lines_read, line; /* `line` is where the current row starts */
+    gint64 lines_read, header_line, line; /* `line` is where the current row starts */
 
     char delimiter;
     char decimal_mark; /* 0 until a number has shown it */
@@ -182,6 +182,15 @@ static bool read_row(StTable *table, GError **error) {
     return true;
 }
 
+/* Right below the header, a row may say that the numbers are pixels. */
+static bool is_units_row(const StTable *table) {
+    bool units = table->line == table->header_line + 1;
+    for (size_t i = 0; units && i < table->cell_count; i++)
+        units = g_regex_match_simple("^[[(]?(px|pixels?|-|)[])]?$", table->cells[i],
+                                     G_REGEX_CASELESS | G_REGEX_RAW, 0);
+    return units;
+}
+
 bool st_table_next(StTable *table, GError **error) {
     while (read_row(table, error)) {
         while (table->cell_count && !*table->cells[table->cell_count - 1])
@@ -190,7 +199,7 @@ bool st_table_next(StTable *table, GError **error) {
             return st_table_fail(table, error, _("The row has %zu cells, but the header has %d"),
                                  table->cell_count, table->column_count);
         bool comment = table->cell_count == 1 && *table->cells[0] == '#';
-        if (table->cell_count && !comment)
+        if (table->cell_count && !comment && !is_units_row(table))
             return true;
     }
     return false;
@@ -280,7 +289,7 @@ static bool find_header(StTable *table, const char *const *required, GError **er
             if (found > most) {
                 most = found;
                 nearest_missing = missing;
-                table->line = table->lines_read;
+                table->line = table->header_line = table->lines_read;
             }
             if (!missing)
                 return check_unique(table, required, error);
@@ -391,7 +400,9 @@ static bool parse_unusual(StTable *table, int column, double *value, GError **er
         return true;
     g_autoptr(GString) text = g_string_new(cell);
     g_string_replace(text, "−", "-", 1);
-    g_string_replace(text, "\u00A0", " ", 2);
+    /* Spaces that do not break, which group thousands. */
+    g_string_replace(text, "\u00A0", "", 0);
+    g_string_replace(text, "\u202F", "", 0);
     char *mark = strpbrk(g_strstrip(text->str), ".,");
     char expected = table->decimal_mark ? table->decimal_mark : table->delimiter == ';' ? ',' : '.';
     if (mark && !could_group_thousands(text->str, mark))

@@ -14,7 +14,8 @@ enum {
 };
 
 /* The parser recurses at each bracket and allocates for each value, so bound both first. Single
- * quotes and comments, which it would take, could hide brackets from this count. */
+ * quotes and comments, which it would take, could hide brackets from this count; it would also
+ * take text after the object. */
 static bool check_extent(const char *json, size_t size, GError **error) {
     int depth = 0, values = 0, objects = 0, line = 1;
     bool quoted = false;
@@ -25,10 +26,11 @@ static bool check_extent(const char *json, size_t size, GError **error) {
         i += quoted && c == '\\';
         if (quoted)
             continue;
+        bool stray = depth == 0 && !g_ascii_isspace(c) && (c != '{' || objects > 0);
         depth += (c == '[' || c == '{') - (c == ']' || c == '}');
         values += c == ',' || c == '[';
         objects += c == '{';
-        if (depth > MAX_DEPTH || depth < 0 || strchr("'/#", c))
+        if (depth > MAX_DEPTH || stray || strchr("'/#", c))
             return st_fail(error, ST_ERROR_INPUT, _("Line %d is damaged, or this is not a project"),
                            line);
         if (values > MAX_VALUES || objects > ST_MAX_REGIONS + 2)
@@ -200,8 +202,11 @@ static bool parse(JsonParser *parser, const char *json, size_t size, GError **er
         return st_fail(error, ST_ERROR_INPUT, _("It is empty"));
     if (!g_utf8_validate_len(json, size, NULL))
         return st_fail(error, ST_ERROR_INPUT, _("It is not UTF-8 text"));
+    g_autoptr(GError) cause = NULL;
     return check_extent(json, size, error) &&
-           json_parser_load_from_data(parser, json, (gssize)size, error);
+           (json_parser_load_from_data(parser, json, (gssize)size, &cause) ||
+            st_fail(error, ST_ERROR_INPUT, _("Its JSON is damaged at line %s"),
+                    cause->message + strspn(cause->message, "<data>:")));
 }
 
 StProject *st_project_from_json(const char *json, size_t size, const char *folder, GError **error) {

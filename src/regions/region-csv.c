@@ -45,7 +45,7 @@ static bool read_numbers(const Rows *rows, int count, double *values, GError **e
         if (!st_table_number(rows->table, rows->box[i], &values[i], error))
             return false;
         if (isnan(values[i]))
-            return st_table_fail(rows->table, error, _("Column “%s” is empty"), names[i]);
+            return st_table_fail(rows->table, error, _("Column “%s” has no number"), names[i]);
         if (fabs(values[i]) > ST_MAX_COORDINATE || (i >= 2 && values[i] <= 0))
             return st_table_fail(rows->table, error, _("“%.40s” is not a possible %s"),
                                  st_table_text(rows->table, rows->box[i]), names[i]);

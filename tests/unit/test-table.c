@@ -28,6 +28,7 @@ static void test_dialects_agree(void) {
         "id\tx (px)\r0\t1,5\r1\t-2,125\r",
         "A 5\" wafer, x\n\n,\n id , x ,\n\n0 , 1.5 ,\n,,\n# done\n1.0,−2.125\n\n",
         "sep=;\n\"id\";\"x\"\n\"0\";\"1.5e0\"\n\"1\";\"-2.125\"\n",
+        "id,x\n-,[px]\n0,1.5\n1,-2.125\n",
         "id,note,x\n0,\"a,\n\"\"b\"\"\",\"1,5\"\n1,,\"-2,125\"\n",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
@@ -45,6 +46,7 @@ static void test_errors_give_the_line(void) {
         {"id,x\n0,\"1,234\"\n", "line 2: “1,234” in column “x” could hold thousands"},
         {"id;x\n0;1.234\n", "could hold thousands"},
         {"title\nid,x (µm)\n", "line 2: The header has no column “x”"},
+        {"id,x\n-,µm\n0,1\n", "line 2"},
         {"id,x,X\n", "Two columns"},
         {"0,1\n", "no header row with the columns x,track_id"},
         {"", "no header row"},
