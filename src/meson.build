@@ -21,6 +21,7 @@ subdir('filter')
 subdir('track')
 subdir('project')
 subdir('results')
+subdir('synth')
 subdir('plate')
 
 # The programs and tests use the whole library; the shared one exports only spiraltrack.h.

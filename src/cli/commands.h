@@ -15,6 +15,7 @@
     /* Images */ \
     X(filter) \
     /* Test movies */ \
+    X(synth) \
     /* Hardware */ \
     X(devices)
 /* clang-format on */

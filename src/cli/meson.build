@@ -17,6 +17,7 @@ cli_sources += files(
   'measure.c',
   'plot.c',
   'render.c',
+  'synth.c',
   'track.c',
 )
 

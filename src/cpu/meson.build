@@ -5,6 +5,7 @@ cpu_level_sources = files(
   'level-name.c',
   'track.c',
   'luminance-row.c',
+  'synth-rows.c',
 )
 
 cpu_levels = {'c': []}
