@@ -193,7 +193,7 @@ ST_INLINE StLanes st_widen(const uint8_t *row, int x, StSampleType type) {
     if (type == ST_SAMPLE_F32)
         return st_load((const float *)row + x);
     const uint8_t *from = row + (type == ST_SAMPLE_U8 ? x : 2 * x);
-    StLaneFlags whole;
+    StLaneFlags whole = {0};
 #if defined(__AVX512F__)
     whole = (StLaneFlags)(type == ST_SAMPLE_U8
                               ? _mm512_cvtepu8_epi32(_mm_loadu_si128((const __m128i *)from))
