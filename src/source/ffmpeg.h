@@ -9,6 +9,7 @@
 #include <libavutil/avstring.h>
 #include <libavutil/opt.h>
 #include <libavutil/pixdesc.h>
+#include <libavutil/tx.h>
 #include <libswscale/swscale.h>
 #include <stdbool.h>
 
@@ -53,6 +54,8 @@
     X(av_read_frame)                    \
     X(av_seek_frame)                    \
     X(av_strerror)                      \
+    X(av_tx_init)                       \
+    X(av_tx_uninit)                     \
     X(av_write_trailer)                 \
     X(avcodec_alloc_context3)           \
     X(avcodec_default_get_buffer2)      \

@@ -1,1 +1,2 @@
 executable('read-frames', 'read-frames.c', dependencies: internal)
+executable('time-results', 'time-results.c', dependencies: internal)

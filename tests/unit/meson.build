@@ -1,5 +1,8 @@
 unit_tests = [
   'core',
+  'drift',
+  'plot',
+  'results',
   'project',
   'regions',
   'settings',

@@ -3,6 +3,7 @@
 #include "results/measure/measurement.h"
 #include "results/measure/welch.h"
 #include "results/median.h"
+#include "source/ffmpeg.h"
 
 enum {
     LEAST_LENGTH = 8,
@@ -33,7 +34,7 @@ static bool begin(StMeasurement *measurement, GError **error) {
         welch->window[i] = (float)(0.5 - 0.5 * cos(2 * G_PI * (i + 0.5) / welch->length));
     st_measurement_note(measurement, _("Segments have %d frames and a Hann window."),
                         welch->length);
-    return true;
+    return st_ffmpeg_load(error);
 }
 
 typedef struct {

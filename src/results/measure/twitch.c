@@ -59,7 +59,7 @@ static void smooth(Finder *finder) {
             twice[i] = 2 * once[i] - twice[i];
             removed += (twice[i] - raw[i]) * (twice[i] - raw[i]);
         }
-        if (removed > count * noise * noise)
+        if (removed > 1.15 * count * noise * noise)
             return;
         memcpy(smoothed, twice, sizeof(double) * count);
         finder->noise = noise * sqrt(5.0 / 3 / (2 * reach + 1));
@@ -161,11 +161,18 @@ static double crossing(const Finder *finder, int peak, int limit, double level) 
     return NAN;
 }
 
+/* Over as few samples as give a change that noise does not inflate. */
 static double steepest(const Finder *finder, int first, int last, double sign) {
     const double *y = finder->values, *times = finder->signal->times;
-    double most = 0;
-    for (int i = first; i < last; i++)
-        most = fmax(most, sign * (y[i + 1] - y[i]) / (times[i + 1] - times[i]));
+    double enough = fmin(30 * finder->noise, fabs(y[last] - y[first]) / 3), most = 0, change = 0;
+    for (int span = 1; span <= last - first && change <= enough; span += span / 2 + 1) {
+        most = 0;
+        for (int i = first; i + span <= last; i++) {
+            double own = sign * (y[i + span] - y[i]);
+            most = MAX(most, own / (times[i + span] - times[i]));
+            change = MAX(change, own);
+        }
+    }
     return most;
 }
 

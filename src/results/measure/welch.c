@@ -1,9 +1,7 @@
 #include "results/measure/welch.h"
 
 #include "results/measure/measurement.h"
-
-#include <libavutil/mem.h>
-#include <libavutil/tx.h>
+#include "source/ffmpeg.h"
 
 /* x is the real part and y the imaginary, so one transform serves both. */
 typedef struct {
@@ -171,17 +169,17 @@ int st_welch_run(const StWelch *welch, const double *times, const StPoint *point
     g_autofree StPoint *values = g_new0(StPoint, welch->length), *sums = g_new0(StPoint, bins);
     g_autofree double *lateness = g_new(double, welch->length);
     Segment segment = {.welch = welch,
-                       .input = av_malloc_array(welch->size, sizeof *segment.input),
-                       .output = av_malloc_array(welch->size, sizeof *segment.output),
+                       .input = st_av.av_malloc(welch->size * sizeof *segment.input),
+                       .output = st_av.av_malloc(welch->size * sizeof *segment.output),
                        .values = values,
                        .lateness = lateness};
     if (segment.input && segment.output &&
-        av_tx_init(&segment.context, &segment.transform, AV_TX_DOUBLE_FFT, 0, welch->size,
-                   &(double){1}, 0) >= 0)
+        st_av.av_tx_init(&segment.context, &segment.transform, AV_TX_DOUBLE_FFT, 0, welch->size,
+                         &(double){1}, 0) >= 0)
         used = add_segments(&segment, times, points, count, sums);
-    av_tx_uninit(&segment.context);
-    av_free(segment.input);
-    av_free(segment.output);
+    st_av.av_tx_uninit(&segment.context);
+    st_av.av_free(segment.input);
+    st_av.av_free(segment.output);
 
     double energy = 0;
     for (int slot = 0; slot < welch->length; slot++)

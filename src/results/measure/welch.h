@@ -18,8 +18,8 @@ static inline double st_welch_bin_width(const StWelch *welch) {
     return 1 / (welch->size * welch->interval);
 }
 
-/* Writes the one-sided densities of x, then of y, per bin. Returns how many segments they average:
- * 0 if none has samples in half of its slots. */
+/* Needs st_ffmpeg_load() first. Writes the one-sided densities of x, then of y, per bin. Returns
+ * how many segments they average: 0 if none has samples in half of its slots. */
 int st_welch_run(const StWelch *welch, const double *times, const StPoint *points, int count,
                  float *densities);
 
