@@ -203,7 +203,10 @@ ALWAYS_INLINE char *put_trackpy_row(char *out, const Row *row) {
     if (!get_trusted_place(row, &x, &y))
         return out;
     out = comma(put_pair(put_frame(put_id(out, row), row), true, x, y));
-    return end_line(put_sigma(out, (row->row->sigma_x + row->row->sigma_y) / 2));
+    /* From the printed sigmas, which are all that a table keeps. */
+    StRecord record = st_record_pack(row->row);
+    return end_line(
+        put_sigma(out, (st_sigma_decode(record.sigma_x) + st_sigma_decode(record.sigma_y)) / 2));
 }
 
 ALWAYS_INLINE char *put_napari_row(char *out, const Row *row) {

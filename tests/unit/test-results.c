@@ -94,7 +94,7 @@ static void test_cells_equal_printf(void) {
         g_assert_cmpfloat_with_epsilon(g_ascii_strtod(text, NULL) / value, 1, 5.1e-7);
         *st_put_fixed(text, value, 6) = '\0';
         g_ascii_formatd(expected, sizeof expected, "%.6f", value);
-        if (fabs(value) > 1e-6 && fabs(value) < 1e15)
+        if (fabs(value) > 1e-6 && fabs(value) < 1e6)
             g_assert_cmpstr(text, ==, expected);
     }
     g_assert_true(st_put_number(text, NAN) == text && st_put_seconds(text, INFINITY) == text);

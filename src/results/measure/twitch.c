@@ -59,7 +59,7 @@ static void smooth(Finder *finder) {
             twice[i] = 2 * once[i] - twice[i];
             removed += (twice[i] - raw[i]) * (twice[i] - raw[i]);
         }
-        if (removed > 1.15 * count * noise * noise)
+        if (removed > 1.06 * count * noise * noise)
             return;
         memcpy(smoothed, twice, sizeof(double) * count);
         finder->noise = noise * sqrt(5.0 / 3 / (2 * reach + 1));
