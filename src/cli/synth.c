@@ -7,7 +7,7 @@
 static struct {
     char *output, *truth, *regions, *size, *frames, *depth, *pattern, *feature_size, *spacing;
     char *motion, *amplitude, *period, *velocity, *step, *noise, *seed, *pixel_size, *fps;
-    char *codec, *crf, *threads;
+    char *codec, *crf, *threads, *loop;
 } typed;
 
 #define OPTION(name, field, value, help) \
@@ -32,6 +32,8 @@ static const GOptionEntry options[] = {
     OPTION("period", period, "FRAMES", N_("The sine's period along x (default 100)")),
     OPTION("velocity", velocity, "X,Y", N_("The drift in pixels a frame (default 0.1,0.05)")),
     OPTION("step", step, "PX", N_("The standard deviation of a random step (default 0.5)")),
+    OPTION("loop", loop, "N",
+           N_("Repeat after N frames; a multiple of 100 makes long H.264 movies at once")),
     OPTION("noise", noise, "LEVELS", N_("The standard deviation of the noise (default 2)")),
     OPTION("seed", seed, "N", N_("Another number gives another pattern and noise (default 1)")),
     OPTION("pixel-size", pixel_size, "LENGTH", N_("The pixel size to store in a TIFF")),
@@ -97,6 +99,7 @@ static bool read_motion(StSynthOptions *scene, GError **error) {
         return refuse("velocity", typed.velocity, _("two numbers, such as 0.1,-0.05"), error);
     bool good = read_choice("motion", typed.motion, motions, &motion, error) &&
                 read_int("frames", typed.frames, 1, ST_MAX_PLANES, &scene->frames, error) &&
+                read_int("loop", typed.loop, 0, ST_MAX_PLANES, &scene->loop, error) &&
                 read_number("amplitude", typed.amplitude, &scene->amplitude, error) &&
                 read_number("period", typed.period, &scene->period, error) &&
                 read_number("step", typed.step, &scene->step, error);

@@ -41,6 +41,7 @@
     X(av_new_packet)                    \
     X(av_opt_set)                       \
     X(av_packet_alloc)                  \
+    X(av_packet_clone)                  \
     X(av_packet_free)                   \
     X(av_packet_get_side_data)          \
     X(av_packet_new_side_data)          \

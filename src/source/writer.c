@@ -97,6 +97,8 @@ typedef struct {
     int run_frames;
     bool encodes; /* the runs, as well as drawing them */
     GPtrArray *batches;
+    int period_runs;   /* 0 where no run repeats */
+    GPtrArray *period; /* the first of them, encoded */
 
     GMutex lock;
     GCond advanced;
@@ -108,6 +110,11 @@ static bool append_run(const Painting *painting, const StBatch *batch, GPtrArray
                        int frames, GError **error) {
     StWriter *writer = painting->writer;
     const StPainter *painter = painting->painter;
+    if (painting->turn < painting->period_runs)
+        g_ptr_array_add(painting->period, g_ptr_array_ref(encoded));
+    if (painting->encodes && !encoded)
+        encoded = painting->period->pdata[painting->turn % painting->period->len];
+
     if (g_cancellable_set_error_if_cancelled(painter->cancellable, error) ||
         !(encoded ? writer->class->append_run(writer, encoded, error)
                   : add_frames(writer, batch, 0, frames, error)))
@@ -129,7 +136,9 @@ static void paint_run(void *data, int run, int worker) {
     g_autoptr(GError) error = NULL;
     if (g_atomic_int_get(&painting->failed))
         return;
-    if (painting->encodes)
+    bool repeat =
+        painting->period_runs && run >= painting->period_runs && frames == painting->run_frames;
+    if (painting->encodes && !repeat)
         encoded = writer->class->encode_run(writer, painter, first, frames, batch, &error);
     for (int i = 0; !painting->encodes && i < frames; i++)
         painter->draw(painter->data, first + i, batch, i * writer->options.channels);
@@ -153,8 +162,15 @@ bool st_writer_paint(StWriter *writer, const StPainter *painter, GError **error)
     int batch_frames = encodes ? 1 : (int)MAX(PAINTED_BATCH_BYTES / frame_size, 1);
     g_autoptr(StWorkers) workers = st_workers_new(options->threads);
     g_autoptr(GPtrArray) batches = g_ptr_array_new_with_free_func((GDestroyNotify)st_batch_free);
-    Painting painting = {writer, painter, encodes ? writer->run_frames : batch_frames, encodes,
-                         .batches = batches};
+    g_autoptr(GPtrArray) period = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    Painting painting = {writer,
+                         painter,
+                         encodes ? writer->run_frames : batch_frames,
+                         encodes,
+                         .batches = batches,
+                         .period = period};
+    if (encodes && painter->period % writer->run_frames == 0 && painter->period < options->frames)
+        painting.period_runs = painter->period / writer->run_frames;
     int runs = (options->frames - 1) / painting.run_frames + 1;
     while ((int)batches->len < MIN(st_workers_count(workers), runs)) {
         StBatch *batch =

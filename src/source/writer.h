@@ -35,6 +35,7 @@ typedef struct {
     void (*progress)(void *data, int frames_done);
     void *data;
     GCancellable *cancellable;
+    int period; /* if the frames repeat after so many, which may spare encoding them again */
 } StPainter;
 
 /* In place of st_writer_add(): draws and encodes all the frames, on all cores. */

@@ -19,6 +19,7 @@ static bool check_options(const StSynthOptions *options, GError **error) {
         {_("The width"), options->width, 8, ST_MAX_FRAME_SIDE},
         {_("The height"), options->height, 8, most_rows},
         {_("The number of frames"), options->frames, 1, ST_MAX_PLANES},
+        {_("The loop"), options->loop, 0, ST_MAX_PLANES},
         {_("The depth, unless 32,"), options->depth == 32 ? 8 : options->depth, 8, 16},
         {_("The feature size"), options->feature_size, 2, 128},
         {_("The spacing"), options->spacing, options->feature_size, ST_MAX_FRAME_SIDE},
@@ -85,11 +86,25 @@ static double walk(const StScene *scene, int frame, int number, double start, do
     return frame ? fold(start + scene->options.step * free, low, high) - start : 0;
 }
 
+static int within_loop(const StScene *scene, int frame) {
+    return scene->options.loop ? frame % scene->options.loop : frame;
+}
+
+static double swing(const StSynthOptions *options, int frame, double period) {
+    if (options->loop)
+        period = options->loop / MAX(round(options->loop / period), 1);
+    return options->amplitude * sin(2 * G_PI * frame / period);
+}
+
 StSynthPoint st_scene_shift(const StScene *scene, int frame, int spot) {
     const StSynthOptions *options = &scene->options;
-    double reach = options->amplitude, angle = 2 * G_PI * frame / options->period;
+    double reach = options->amplitude;
+    frame = within_loop(scene, frame);
     if (options->motion == ST_SYNTH_SINE)
-        return (StSynthPoint){reach * sin(angle), reach * sin(angle / Y_PERIOD_RATIO)};
+        return (StSynthPoint){swing(options, frame, options->period),
+                              swing(options, frame, options->period * Y_PERIOD_RATIO)};
+    /* In a loop, the other motions go out and come back the same way. */
+    frame = options->loop ? MIN(frame, options->loop - frame) : frame;
     if (options->motion == ST_SYNTH_DRIFT)
         return (StSynthPoint){options->velocity_x * frame, options->velocity_y * frame};
     if (options->motion == ST_SYNTH_WALK)
@@ -108,7 +123,7 @@ void st_scene_draw(const StScene *scene, int frame, StBatch *batch, int at) {
 
 void st_scene_expose(const StScene *scene, int frame, const float *brightness, int y,
                      StBatch *batch, int at) {
-    uint64_t row = (uint64_t)frame * ST_MAX_FRAME_SIDE + (uint64_t)y;
+    uint64_t row = (uint64_t)within_loop(scene, frame) * ST_MAX_FRAME_SIDE + (uint64_t)y;
     scene->rows->expose(&scene->exposure, brightness, st_scene_key(scene, ST_STREAM_NOISE, row),
                         scene->format.width, st_batch_row(batch, at, y));
 }

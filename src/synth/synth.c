@@ -123,7 +123,7 @@ bool st_synth_write(const StSynthOptions *options, const StSynthOutput *output, 
         output->regions ? st_output_open(output->regions, NULL, error) : NULL;
     if (output->regions && (!regions || !write_regions(scene, regions, error)))
         return false;
-    StPainter painter = {draw, report, &job, output->cancellable};
+    StPainter painter = {draw, report, &job, output->cancellable, options->loop};
     return st_writer_paint(movie, &painter, error) && (!truth || write_truth(&job, truth, error)) &&
            st_writer_finish(movie, error) && (!truth || st_output_commit(truth, error)) &&
            (!regions || st_output_commit(regions, error));

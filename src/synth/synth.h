@@ -31,6 +31,7 @@ typedef struct {
     double step;                   /* a random step's standard deviation along each axis */
     double noise;                  /* standard deviation, in grey levels */
     guint32 seed;
+    int loop; /* frames after which the movie repeats, noise and all; 0: never */
     double pixel_size_um, interval_s; /* stored in the file; 0: unknown */
 } StSynthOptions;
 

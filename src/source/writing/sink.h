@@ -14,10 +14,10 @@ typedef struct {
     bool (*finish)(StWriter *writer, GError **error);
 
     /* Where `run_frames` is set: encodes a run of frames by itself, on any thread, and later
-     * appends the result in its turn. */
+     * appends the result, as often as it occurs. */
     GPtrArray *(*encode_run)(const StWriter *writer, const StPainter *painter, int first,
                              int frames, StBatch *scratch, GError **error);
-    bool (*append_run)(StWriter *writer, GPtrArray *run, GError **error);
+    bool (*append_run)(StWriter *writer, const GPtrArray *run, GError **error);
 } StSinkClass;
 
 struct StWriter {

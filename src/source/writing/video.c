@@ -46,10 +46,15 @@ static bool check_muxer(StWriter *writer, int code, GError **error) {
     return false;
 }
 
-static bool append_packets(StWriter *writer, GPtrArray *packets, GError **error) {
+/* The packets' times count from frame `origin`. */
+static bool append_packets(StWriter *writer, const GPtrArray *packets, int origin, GError **error) {
     const Video *video = writer->state;
     for (unsigned i = 0; i < packets->len; i++) {
-        AVPacket *packet = packets->pdata[i];
+        g_autoptr(AVPacket) packet = st_av.av_packet_clone(packets->pdata[i]);
+        if (!packet)
+            return st_writer_check(writer, AVERROR(ENOMEM), error);
+        packet->pts += origin;
+        packet->dts += origin;
         packet->duration = 1;
         st_av.av_packet_rescale_ts(packet, video->encoder->context->time_base,
                                    video->muxer->streams[0]->time_base);
@@ -66,7 +71,11 @@ static bool add(StWriter *writer, const StBatch *planes, int at, int frames, GEr
         if (!st_encoder_encode(video->encoder, planes, at + i * writer->options.channels,
                                writer->frames_added + i, packets, error))
             return false;
-    return append_packets(writer, packets, error);
+    return append_packets(writer, packets, 0, error);
+}
+
+static bool append_run(StWriter *writer, const GPtrArray *run, GError **error) {
+    return append_packets(writer, run, writer->frames_added, error);
 }
 
 static GPtrArray *encode_run(const StWriter *writer, const StPainter *painter, int first,
@@ -79,14 +88,14 @@ static GPtrArray *encode_run(const StWriter *writer, const StPainter *painter, i
         return NULL;
     for (int frame = first; frame < first + frames; frame++) {
         painter->draw(painter->data, frame, scratch, 0);
-        if (!st_encoder_encode(encoder, scratch, 0, frame, packets, error))
+        if (!st_encoder_encode(encoder, scratch, 0, frame - first, packets, error))
             return NULL;
     }
     if (!st_encoder_encode(encoder, NULL, 0, 0, packets, error))
         return NULL;
     /* A run too short to reorder must keep the others' delay between decoding and display. */
     for (unsigned i = 0; i < packets->len; i++)
-        ((AVPacket *)packets->pdata[i])->dts = first + (int)i - encoder->context->has_b_frames;
+        ((AVPacket *)packets->pdata[i])->dts = (int)i - encoder->context->has_b_frames;
     return g_steal_pointer(&packets);
 }
 
@@ -94,7 +103,7 @@ static bool finish(StWriter *writer, GError **error) {
     const Video *video = writer->state;
     g_autoptr(GPtrArray) packets = st_packets_new();
     return st_encoder_encode(video->encoder, NULL, 0, 0, packets, error) &&
-           append_packets(writer, packets, error) &&
+           append_packets(writer, packets, 0, error) &&
            check_muxer(writer, st_av.av_write_trailer(video->muxer), error) &&
            st_output_commit(writer->output, error);
 }
@@ -154,7 +163,7 @@ static bool start_file(StWriter *writer, const AVOutputFormat *format, GError **
 }
 
 bool st_video_sink_open(StWriter *writer, const char *extension, GError **error) {
-    static const StSinkClass class = {video_free, add, finish, encode_run, append_packets};
+    static const StSinkClass class = {video_free, add, finish, encode_run, append_run};
     if (!st_ffmpeg_load(error))
         return false;
     const AVOutputFormat *format = st_av.av_guess_format(NULL, extension, NULL);
