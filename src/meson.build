@@ -38,4 +38,21 @@ internal = declare_dependency(
   link_with: internal_library,
 )
 
+# The linker takes from the archive only what the public functions need.
+libspiraltrack = shared_library('spiraltrack',
+  'core/status.c',
+  'track/tracker.c',
+  gnu_symbol_visibility: 'hidden',
+  dependencies: internal,
+  version: meson.project_version(),
+  install: true,
+)
+install_headers('spiraltrack.h')
+import('pkgconfig').generate(
+  name: 'spiraltrack',
+  description: 'Follows regions through frames pushed from memory',
+  libraries: ['-L${libdir}', '-lspiraltrack'],
+  requires: 'glib-2.0',
+)
+
 subdir('cli')

@@ -21,5 +21,4 @@ cli_sources += files(
   'track.c',
 )
 
-spiraltrack = executable('spiraltrack', cli_sources, dependencies: internal, install: true,
-  link_args: ['-no-pie', '-Wl,--unresolved-symbols=ignore-in-object-files'])
+spiraltrack = executable('spiraltrack', cli_sources, dependencies: internal, install: true)

@@ -125,7 +125,10 @@ static void run_movie(void *data, int index, int worker) {
     int left = (int)schedule->queue->len - index;
     StDeviceChoice device = schedule->device;
     if (device.gpu_count > 1 && schedule->at_once >= device.gpu_count)
-        device = (StDeviceChoice){device.kind, 1, {device.gpus[worker % device.gpu_count]}};
+        device = (StDeviceChoice){
+            .kind = device.kind, .gpu_count = 1, .gpus = {device.gpus[worker % device.gpu_count]}};
+    device.further_runs = ((int)schedule->queue->len - 1) / schedule->at_once;
+    device.turn = worker;
     /* The last movies take over the cores that the others leave. */
     int sharing = MIN(left, schedule->at_once);
     st_plate_movie_run(movie, device, (schedule->threads + sharing - 1) / sharing);

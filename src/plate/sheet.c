@@ -1,7 +1,7 @@
 /* The contact sheet: each movie's reference frame with its regions, to check at a glance. */
 #include "core/output.h"
 #include "plate/movie.h"
-#include "results/median.h"
+#include "results/contrast.h"
 
 #include <pango/pangocairo.h>
 
@@ -35,10 +35,9 @@ static void paint_picture(cairo_t *cr, const StBatch *picture) {
     int width = (picture->format.width + factor - 1) / factor;
     int height = (picture->format.height + factor - 1) / factor, count = width * height;
     g_autofree double *levels = shrink(picture, factor, width, height);
-    g_autofree double *ranked = g_memdup2(levels, count * sizeof *levels);
-    double black = st_select_rank(ranked, count, count / 1000);
-    double white = st_select_rank(ranked, count, count - 1 - count / 1000);
-    double gain = white > black ? 255 / (white - black) : 0;
+    StContrast contrast = st_contrast_of(picture);
+    double black = contrast.black,
+           gain = contrast.white > black ? 255 / (contrast.white - black) : 0;
     g_autofree uint32_t *pixels = g_new(uint32_t, count);
     for (int i = 0; i < count; i++)
         pixels[i] = 0x010101U * (uint32_t)CLAMP((levels[i] - black) * gain, 0, 255);

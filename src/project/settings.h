@@ -16,6 +16,10 @@ typedef struct {
     StDeviceKind kind;
     int gpu_count; /* with ST_DEVICE_CUDA; 0 means every card */
     int gpus[ST_MAX_GPUS];
+
+    /* For ST_DEVICE_AUTO in a series of like runs: how many more share the driver's start, and a
+     * number that spreads those running at once over the cards. */
+    int further_runs, turn;
 } StDeviceChoice;
 
 enum {

@@ -2,6 +2,7 @@ lib_dependencies += dependency('pangocairo', version: '>= 1.50', include_type: '
 
 lib_sources += files(
   'cell.c',
+  'contrast.c',
   'csv.c',
   'drift.c',
   'label.c',

@@ -9,6 +9,7 @@ static const double cpu_tile_s[] = {
     [ST_CPU_C] = 150e-6, [ST_CPU_AVX2] = 8e-6, [ST_CPU_AVX512] = 4e-6};
 static const double gpu_tile_s = 20e-6; /* for a whole group, side by side */
 static const double gpu_start_s = 0.6;
+static const double gpu_run_s = 0.1; /* a guess at the part of that which every run pays again */
 static const double warp_factor = 10;
 
 static int thread_count(const StDevices *devices) {
@@ -28,7 +29,8 @@ static bool gpu_is_faster(const StSettings *settings, const StSourceInfo *movie,
     double reading = movie->read_cost_s / threads;
     double on_cpu = effort * cpu_tile_s[st_cpu_level()] * MAX(tiles / threads, largest) + reading;
     double on_gpu = MAX(effort * gpu_tile_s * MAX(tiles / ST_GROUP, largest), reading);
-    return gpu_start_s + frames * on_gpu < frames * on_cpu;
+    double start = gpu_run_s + (gpu_start_s - gpu_run_s) / (1 + settings->device.further_runs);
+    return start + frames * on_gpu < frames * on_cpu;
 }
 
 bool st_devices_choose(const StSettings *settings, const StSourceInfo *movie,
@@ -37,7 +39,8 @@ bool st_devices_choose(const StSettings *settings, const StSourceInfo *movie,
     *devices = (StDevices){.threads = settings->threads};
     if (choice->kind == ST_DEVICE_AUTO &&
         gpu_is_faster(settings, movie, regions, frames, thread_count(devices))) {
-        devices->gpus[0] = st_gpu_open(0, NULL);
+        int cards = st_gpu_count(NULL);
+        devices->gpus[0] = st_gpu_open(choice->turn % MAX(cards, 1), NULL);
         devices->gpu_count = devices->gpus[0] != NULL;
     }
     if (choice->kind != ST_DEVICE_CUDA)

@@ -83,7 +83,7 @@ def test_a_poor_match_fails_that_movie_alone(spiraltrack, tmp_path, project):
     assert "--min-match" in summary()["broken"]["message"]
     assert {path.name for path in tmp_path.glob("out/*.csv")} == {"good.csv", "summary.csv"}
     spiraltrack(*words, "--fixed-regions")
-    assert start_of("broken") == list(MARKED)
+    assert [row["status"] for row in read_rows("out/broken.csv")[-2:]] == ["ok", "flat"]
 
 
 def test_one_region_takes_the_clearly_nearer_look_alike_or_fails(spiraltrack, tmp_path):

@@ -1,13 +1,12 @@
 #include "results/render/overlay.h"
 
-#include "results/median.h"
+#include "results/contrast.h"
 #include "results/plot/layer.h"
 
 #include <pango/pangocairo.h>
 
 enum {
     MOST_LABELS = 50,
-    CONTRAST_SAMPLES = 1 << 16,
 };
 
 typedef struct {
@@ -68,17 +67,9 @@ static void set_outline(Mark *mark, const StRender *render, const StLabel *label
 }
 
 static void set_contrast(StOverlay *overlay, const StBatch *picture) {
-    g_autofree double *samples = g_new(double, CONTRAST_SAMPLES);
-    size_t width = (size_t)picture->format.width, pixels = width * picture->format.height;
-    int count = 0;
-    for (size_t i = 0; i < pixels; i += (pixels / CONTRAST_SAMPLES + 1) | 1) {
-        samples[count] = st_batch_sample(picture, 0, (int)(i % width), (int)(i / width));
-        count += isfinite(samples[count]) != 0;
-    }
-    double black = count ? st_select_rank(samples, count, count / 1000) : 0;
-    double white = count ? st_select_rank(samples, count, count - 1 - count / 2000) : 0;
-    overlay->black = (float)black;
-    overlay->gain = white > black ? (float)(240 / (white - black)) : 1;
+    StContrast levels = st_contrast_of(picture);
+    overlay->black = (float)levels.black;
+    overlay->gain = levels.white > levels.black ? (float)(240 / (levels.white - levels.black)) : 1;
 }
 
 StOverlay *st_overlay_new(const StRender *render, int first_frame, GError **error) {
