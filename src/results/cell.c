@@ -4,6 +4,14 @@
 
 #include <stdbool.h>
 
+uint32_t st_digit_groups[10000];
+
+/* Takes some ten microseconds, and spares every printer a check. */
+__attribute__((constructor)) static void fill_digit_groups(void) {
+    for (uint32_t i = 0; i < G_N_ELEMENTS(st_digit_groups); i++)
+        st_digit_groups[i] = i / 1000 | i / 100 % 10 << 8 | i / 10 % 10 << 16 | i % 10 << 24;
+}
+
 static const double powers[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12};
 G_STATIC_ASSERT(G_N_ELEMENTS(powers) == ST_MAX_DECIMALS + 1);
 
@@ -38,8 +46,10 @@ char *st_put_fixed(char *out, double value, int decimals) {
     uint64_t digits = (uint64_t)fraction * (uint64_t)powers[ST_MAX_DECIMALS - decimals];
     *out = '.';
     st_put_group(out + 1, digits / 100000000);
-    st_put_group(out + 5, digits / 10000 % 10000);
-    st_put_group(out + 9, digits % 10000);
+    if (decimals > 4)
+        st_put_group(out + 5, digits / 10000 % 10000);
+    if (decimals > 8)
+        st_put_group(out + 9, digits % 10000);
     return out + 1 + decimals;
 }
 

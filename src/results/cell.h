@@ -14,13 +14,8 @@ enum {
     ST_MAX_DECIMALS = 12,
 };
 
-/* Four digits, the first in the lowest byte. Both halves are divided by ten in one product. */
-static inline uint32_t st_digit_group(uint64_t below_10000) {
-    uint32_t high = (uint32_t)below_10000 * 5243 >> 19;
-    uint32_t halves = high | ((uint32_t)below_10000 - 100 * high) << 16;
-    uint32_t tens = (halves * 103 >> 10) & 0x000f000f;
-    return tens | (halves - 10 * tens) << 8;
-}
+/* The four digits of each number below 10000, the first in the lowest byte. */
+extern uint32_t st_digit_groups[10000];
 
 static inline void st_store_digits(char *out, uint32_t digits) {
     uint32_t text = GUINT32_TO_LE(digits | 0x30303030);
@@ -28,12 +23,12 @@ static inline void st_store_digits(char *out, uint32_t digits) {
 }
 
 static inline char *st_put_group(char *out, uint64_t below_10000) {
-    st_store_digits(out, st_digit_group(below_10000));
+    st_store_digits(out, st_digit_groups[below_10000]);
     return out + 4;
 }
 
 static inline char *st_put_leading_group(char *out, uint64_t below_10000) {
-    uint32_t digits = st_digit_group(below_10000);
+    uint32_t digits = st_digit_groups[below_10000];
     int zeros = __builtin_ctz(digits | 1U << 24) / 8;
     st_store_digits(out, digits >> 8 * zeros);
     return out + 4 - zeros;
@@ -57,6 +52,13 @@ static inline char *st_put_ten_thousandths(char *out, int64_t units) {
     out = st_put_count(out + (units < 0), size / 10000);
     *out = '.';
     return st_put_group(out + 1, size % 10000);
+}
+
+/* The same for 0 to 9.9999. */
+static inline char *st_put_few_ten_thousandths(char *out, uint32_t units) {
+    out[0] = (char)('0' + units / 10000);
+    out[1] = '.';
+    return st_put_group(out + 2, units % 10000);
 }
 
 /* These leave the cell empty for NaN and infinity. */

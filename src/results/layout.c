@@ -42,13 +42,14 @@ ALWAYS_INLINE char *put_pair(char *out, bool known, int64_t x, int64_t y) {
 
 ALWAYS_INLINE char *put_score(char *out, const Row *row) {
     int16_t score = st_score_encode(row->row->score);
-    return score == ST_NO_SCORE ? out : st_put_ten_thousandths(out, score);
+    *out = '-';
+    return score == ST_NO_SCORE ? out : st_put_few_ten_thousandths(out + (score < 0), ABS(score));
 }
 
 ALWAYS_INLINE char *put_sigma(char *out, float sigma) {
     int code = st_sigma_encode(sigma);
     if (G_LIKELY(code > ST_SIGMA_USUAL && code <= ST_SIGMA_LARGE))
-        return st_put_ten_thousandths(out, code - ST_SIGMA_USUAL);
+        return st_put_few_ten_thousandths(out, code - ST_SIGMA_USUAL);
     return st_put_fixed(out, st_sigma_decode((uint16_t)code), code > ST_SIGMA_LARGE ? 1 : 6);
 }
 

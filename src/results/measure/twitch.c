@@ -38,13 +38,14 @@ static void average_boxes(const double *in, double *out, int count, int reach) {
     }
 }
 
-/* Smooths as widely as removes little but noise, until noise is small beside the signal. Twice a
+/* Smooths ever more widely while that helps, until noise is small beside the signal. Twice a
  * box less the box squared keeps the height of peaks. */
 static void smooth(Finder *finder) {
     int count = finder->signal->count;
     double *smoothed = finder->values, *once = finder->scratch, noise = finder->noise;
     g_autofree double *raw = g_memdup2(smoothed, sizeof(double) * count);
     g_autofree double *twice = g_new(double, count);
+    double least_risk = 2 * noise * noise;
     for (int reach = 1; reach < MIN(count / 16, 300); reach *= 2) {
         double low = INFINITY, high = -INFINITY, removed = 0;
         for (int i = 0; i < count; i++) {
@@ -59,8 +60,11 @@ static void smooth(Finder *finder) {
             twice[i] = 2 * once[i] - twice[i];
             removed += (twice[i] - raw[i]) * (twice[i] - raw[i]);
         }
-        if (removed > 1.06 * count * noise * noise)
+        /* Mallows' estimate of the error that is left, apart from a constant. */
+        double risk = removed / count + 2 * noise * noise / (2 * reach + 1);
+        if (risk >= least_risk)
             return;
+        least_risk = risk;
         memcpy(smoothed, twice, sizeof(double) * count);
         finder->noise = noise * sqrt(5.0 / 3 / (2 * reach + 1));
     }
