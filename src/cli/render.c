@@ -121,6 +121,9 @@ static bool run(const CliCall *call, GError **error) {
     StRenderSummary summary;
     if (!st_render(&render, output, &summary, error))
         return false;
+    g_autofree char *warning = summary.warning;
+    if (warning)
+        cli_warn("%s", warning);
     if (summary.held_frames > 0)
         cli_warn(_("Frames without an ok position, moved like the nearest before them: %d"),
                  summary.held_frames);

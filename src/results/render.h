@@ -38,6 +38,7 @@ typedef struct {
     StFormat format;
     int frames, channels;
     int held_frames; /* without a position of their own, which kept the last one */
+    char *warning;   /* for the user, or NULL; free it */
 } StRenderSummary;
 
 /* Writes the tracked frames, of those that the settings choose. `summary` may be NULL. */

@@ -102,6 +102,16 @@ def test_beats_of_one_region_despite_noise_and_drift(spiraltrack, csv, rng, dire
     assert found.contraction_time == approx(0.3 * ABOVE_TENTH, abs=0.05)
 
 
+@pytest.mark.parametrize("sign", [1, -1])
+def test_an_undershoot_and_its_rebound_are_neither_rest_nor_beats(spiraltrack, csv, rng, sign):
+    times = np.arange(480) / 60
+    shape = 3 * twitches(times, 1.6, 0.15, 0.2, first=0.3) - 1.5 * twitches(times, 1.6, 0.1, 0.1, first=0.65)
+    shape += 0.7 * twitches(times, 1.6, 0.05, 0.05, first=0.85) - 1.2 * twitches(times, 1.6, 0.05, 0.05, first=0.95)
+    moved = along(shape, (sign, 0)) + rng.normal(0, 0.01, (480, 1, 2))
+    found = summarise(spiraltrack, "beats", write_tracks(csv, moved, times=times)).loc["0"].value
+    assert (found.beats, found.rate, found.amplitude) == approx((5, 37.5, 3), rel=0.01)
+
+
 def test_a_gap_that_hides_a_beat_leaves_the_rate_alone(spiraltrack, csv, rng):
     times = np.arange(1000) / 100
     moved, centres = pillars(rng, times)
@@ -118,7 +128,7 @@ def test_one_beat_has_no_rate_and_noise_has_no_beat(spiraltrack, csv, rng):
     found = summarise(spiraltrack, "beats", write_tracks(csv, moved, times=times)).value
     assert found["0", "amplitude"] == approx(1, rel=0.03)
     assert np.isnan(found["0", "rate"])
-    assert found[:, "beats"].sum() == found["0", "beats"] == 1
+    assert found[:, "beats"].drop("all").sum() == found["0", "beats"] == found["all", "beats"] == 1
 
 
 def brownian(rng, times, regions, diffusion):

@@ -185,6 +185,29 @@ static void measure_beats(const StMeasurement *measurement, StSubject *subject) 
         st_subject_find(measurement, subject, "resting_distance", -contraction->rest, "{L}");
 }
 
+/* The median of each finding over the subjects that beat: in a grid, some always go astray. */
+static bool pool_beats(StMeasurement *measurement, GError **error) {
+    const GArray *model = measurement->subjects[0].findings;
+    g_autofree double *values = g_new(double, measurement->subject_count);
+    for (guint field = 0; measurement->subject_count > 1 && field < model->len; field++) {
+        int count = 0;
+        for (int i = 0; i < measurement->subject_count; i++) {
+            const StSubject *subject = &measurement->subjects[i];
+            values[count] = g_array_index(subject->findings, StFinding, field).value;
+            count += ((const Contraction *)subject->data)->count > 0 && !isnan(values[count]);
+        }
+        const StFinding *like = &g_array_index(model, StFinding, field);
+        st_subject_find(measurement, &measurement->all, like->quantity,
+                        count > 0    ? st_median(values, count)
+                        : field == 0 ? 0
+                                     : NAN,
+                        like->unit);
+    }
+    if (measurement->subject_count > 1)
+        st_measurement_note(measurement, _("“all” is the median of those that beat."));
+    return note_force(measurement, error);
+}
+
 typedef struct {
     const StSubject *subject;
     double force_factor;
@@ -257,6 +280,6 @@ static StPlot *plot_beats(const StMeasurement *measurement) {
 
 const StMeasure st_beats_measure = {.subjects = ST_SUBJECTS_EITHER,
                                     .each = measure_beats,
-                                    .end = note_force,
+                                    .end = pool_beats,
                                     .write = write_beats,
                                     .plot = plot_beats};

@@ -131,6 +131,7 @@ StMeasurement *st_measure(StTracks *tracks, StMeasureKind kind, const StMeasureO
 static void clear_subject(StSubject *subject) {
     g_free(subject->name);
     g_free(subject->cell);
+    g_free(subject->title);
     g_free(subject->data);
     g_clear_pointer(&subject->findings, g_array_unref);
 }

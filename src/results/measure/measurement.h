@@ -20,8 +20,8 @@ typedef struct {
 typedef struct {
     int track, partner; /* the partner is -1 for a single region */
     StTrackView view, partner_view;
-    StPoint separation; /* of the centres, in pixels */
-    char *name, *cell;  /* for people, and for CSV */
+    StPoint separation;        /* of the centres, in pixels */
+    char *name, *cell, *title; /* as it is, for CSV, and for legends */
     GArray *findings;
     void *data; /* the measure's own; freed with g_free() */
 } StSubject;

@@ -293,9 +293,9 @@ static StPlot *plot_curves(const StMeasurement *measurement) {
     char value[ST_CELL_BYTES], reach[ST_CELL_BYTES];
     double doubt = found[DIFFUSION].high - found[DIFFUSION].value;
     plot->caption = g_strdup_printf(
-        "D = %s%s%s %s", g_ascii_formatd(value, sizeof value, "%.3g", found[DIFFUSION].value),
+        "D = %s%s%s %s", g_ascii_formatd(value, sizeof value, "%#.3g", found[DIFFUSION].value),
         isnan(doubt) ? "" : " ± ",
-        isnan(doubt) ? "" : g_ascii_formatd(reach, sizeof reach, "%.2g", doubt),
+        isnan(doubt) ? "" : g_ascii_formatd(reach, sizeof reach, "%#.2g", doubt),
         st_measurement_symbol(measurement, "{L}²/{T}"));
     return plot;
 }

@@ -168,7 +168,7 @@ StSeries st_subject_series(const StMeasurement *measurement, const StSubject *su
         .read = st_series_read_floats,
         .data = y,
         .key = index,
-        .name = subject->name,
+        .name = subject->title,
         .colour = subject->track < 0 ? ST_INK
                   : subject->partner >= 0
                       ? index
@@ -222,7 +222,7 @@ StPlot *st_measurement_plot_pooled(const StMeasurement *measurement,
         g_array_append_val(plot->series, series);
     }
     StSeries pooled = curve_of(plot, measurement, &measurement->all);
-    pooled.name = count > 1 ? _("Mean of the regions") : measurement->subjects[0].name;
+    pooled.name = count > 1 ? _("Mean of the regions") : measurement->subjects[0].title;
     g_array_append_val(plot->series, pooled);
     return plot;
 }

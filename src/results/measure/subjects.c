@@ -101,6 +101,8 @@ static StSubject new_subject(const StTracks *tracks, Choice choice, bool by_name
 
 static void name_cell(StMeasurement *measurement, StSubject *subject) {
     subject->cell = st_cell_quote(subject->name);
+    bool is_id = !subject->name[strspn(subject->name, "0123456789")];
+    subject->title = g_strdup_printf(is_id ? _("Region %s") : "%s", subject->name);
     subject->findings = st_findings_new();
     measurement->most_name_bytes = MAX(measurement->most_name_bytes, strlen(subject->cell) + 1);
 }

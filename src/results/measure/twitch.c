@@ -6,9 +6,16 @@
 #include <string.h>
 
 /* Shares of a beat's swing. */
-static const double LEAST_BEAT = 0.3, ONSET = 0.1, DWELL = 0.08;
+static const double LEAST_BEAT = 0.3, ONSET = 0.1;
 /* Longer intervals between samples are gaps, and are not interpolated. */
 static const double GAP_INTERVALS = 3.5;
+
+/* A plateau must be this much denser than the bottom of a valley to be taken for rest. */
+static const double PLATEAU = 1.5;
+
+enum {
+    BANDS = 12
+};
 
 typedef struct {
     const StSignal *signal;
@@ -52,7 +59,7 @@ static void smooth(Finder *finder) {
             low = MIN(low, smoothed[i]);
             high = MAX(high, smoothed[i]);
         }
-        if (finder->noise < 0.005 * (high - low))
+        if (finder->noise < 0.01 * (high - low))
             return;
         average_boxes(raw, once, count, reach);
         average_boxes(once, twice, count, reach);
@@ -62,11 +69,13 @@ static void smooth(Finder *finder) {
         }
         /* Mallows' estimate of the error that is left, apart from a constant. */
         double risk = removed / count + 2 * noise * noise / (2 * reach + 1);
-        if (risk >= least_risk)
+        double variance = noise * noise * 5 / 3 / (2 * reach + 1);
+        /* Distortion shifts every beat alike, so it weighs more than noise. */
+        if (least_risk - risk < 0.6 * (finder->noise * finder->noise - variance))
             return;
         least_risk = risk;
         memcpy(smoothed, twice, sizeof(double) * count);
-        finder->noise = noise * sqrt(5.0 / 3 / (2 * reach + 1));
+        finder->noise = sqrt(variance);
     }
 }
 
@@ -117,35 +126,97 @@ static double typical_swing(const Finder *finder) {
     return 0;
 }
 
+/* Whether the level at which the signal dwells is nearer the top of its swings than the bottom. */
 static bool dwells_on_top(const Finder *finder) {
     const double *y = finder->values;
-    int balance = 0, last = (int)finder->turns->len - 2;
+    int counts[BANDS] = {0}, last = (int)finder->turns->len - 2, densest = 0;
     for (int i = 0; i <= last; i++) {
         double from = y[turn(finder, i)], to = y[turn(finder, i + 1)];
-        double band = fmin(DWELL * fabs(to - from) + 2 * finder->noise, fabs(to - from) / 2);
+        double low = fmin(from, to), per_band = BANDS / fabs(to - from);
         int end = i == last ? finder->signal->count : turn(finder, i + 1);
         for (int j = i == 0 ? 0 : turn(finder, i); j < end; j++)
-            balance += (y[j] > fmax(from, to) - band) - (y[j] < fmin(from, to) + band);
+            counts[(int)CLAMP((y[j] - low) * per_band, 0, BANDS - 1)]++;
     }
-    return balance > 0;
+    /* Two bands together, as noise spreads a plateau. */
+    for (int band = 1; band + 1 < BANDS; band++)
+        if (counts[band] + counts[band + 1] > counts[densest] + counts[densest + 1])
+            densest = band;
+    return densest >= BANDS / 2;
 }
 
 typedef struct {
     double time, level;
+    int samples; /* near a resting level */
 } Moment;
 
-/* The level of the valley at a turn, between the peaks or ends on its sides. */
+/* The resting level in the valley at a turn. It is the lowest one, unless the signal undershoots
+ * and then dwells higher. */
 static Moment rest_at(const Finder *finder, int index, double swing) {
-    int first = index > 0 ? turn(finder, index - 1) : 0;
-    int end = index + 1 < (int)finder->turns->len ? turn(finder, index + 1) : finder->signal->count;
-    double band = CLAMP(5 * finder->noise, 0.02 * swing, 0.2 * swing), time = 0;
-    int count = 0;
+    enum {
+        STEPS = 100, /* to a swing */
+        HIGHEST_REST = 2 * STEPS / 3,
+        NEAR = STEPS / 10,
+    };
+    const double *y = finder->values;
+    int first = index > 1 ? turn(finder, index - 1) : 0;
+    int end = index + 2 < (int)finder->turns->len ? turn(finder, index + 1) : finder->signal->count;
+    double lowest = INFINITY, step = swing / STEPS, time = 0;
     for (int i = first; i < end; i++)
-        if (finder->values[i] <= finder->values[turn(finder, index)] + band) {
-            finder->scratch[count++] = finder->values[i];
+        lowest = MIN(lowest, y[i]);
+    int below[STEPS + 2] = {0}, width = (int)CLAMP(5 * finder->noise / step, 2, 2 * NEAR);
+    for (int i = first; i < end; i++)
+        below[(int)MIN((y[i] - lowest) / step, STEPS) + 1]++;
+    for (int i = 1; i <= STEPS; i++)
+        below[i] += below[i - 1];
+
+    int densest = 0, count = 0;
+    double most = PLATEAU * below[width] + 2;
+    for (int i = NEAR / 2; i <= HIGHEST_REST; i++)
+        if (below[i + width] - below[i] > most) {
+            most = below[i + width] - below[i];
+            densest = i;
+        }
+    for (int i = first; i < end; i++)
+        if ((y[i] - lowest) / step >= densest && (y[i] - lowest) / step < densest + width) {
+            finder->scratch[count++] = y[i];
             time += finder->signal->times[i];
         }
-    return (Moment){time / MAX(count, 1), st_median(finder->scratch, count)};
+    return (Moment){time / MAX(count, 1), st_median(finder->scratch, count),
+                    below[densest + MAX(width, NEAR)] - below[densest]};
+}
+
+static int first_valley(const Finder *finder) {
+    return finder->turns->len > 1 &&
+           finder->values[turn(finder, 0)] > finder->values[turn(finder, 1)];
+}
+
+/* Whether a valley is brief, and lies well below longer rests nearby, on each side that has any. */
+static bool is_undershoot(const Moment *rests, int count, int valley, double swing) {
+    enum {
+        REACH = 3
+    };
+    bool above[2] = {false, false};
+    for (int i = MAX(valley - REACH, 0); i < MIN(valley + REACH + 1, count); i++)
+        above[i > valley] |= rests[i].samples >= 3 * rests[valley].samples &&
+                             rests[i].level > rests[valley].level + 0.15 * swing;
+    return (above[0] && (above[1] || valley + 2 >= count)) || (above[1] && valley < 2);
+}
+
+/* Part of a cell may swing past its rest and back in one beat. The higher peak stands for both. */
+static void merge_rebounds(Finder *finder, double swing) {
+    int count = (int)finder->turns->len, start = first_valley(finder), valleys = 0;
+    g_autofree Moment *rests = g_new0(Moment, count / 2 + 1);
+    for (int i = start; i < count; i += 2)
+        rests[valleys++] = rest_at(finder, i, swing);
+    int *turns = (int *)finder->turns->data, kept = 0;
+    for (int i = 0; i < count; i++) {
+        bool between_peaks = i > 1 && i + 2 < count && (i - start) % 2 == 0;
+        if (!between_peaks || !is_undershoot(rests, valleys, (i - start) / 2, swing))
+            turns[kept++] = turns[i];
+        else if (finder->values[turns[++i]] > finder->values[turns[kept - 1]])
+            turns[kept - 1] = turns[i];
+    }
+    g_array_set_size(finder->turns, (guint)kept);
 }
 
 static bool is_gap_after(const Finder *finder, int sample) {
@@ -184,11 +255,11 @@ static double steepest(const Finder *finder, int first, int last, double sign) {
 static Moment refine_peak(const Finder *finder, int peak) {
     const double *y = &finder->values[peak], *t = &finder->signal->times[peak];
     if (is_gap_after(finder, peak - 1) || is_gap_after(finder, peak))
-        return (Moment){NAN, NAN};
+        return (Moment){NAN, NAN, 0};
     double rise = (y[0] - y[-1]) / (t[0] - t[-1]), fall = (y[1] - y[0]) / (t[1] - t[0]);
     double bend = (fall - rise) / (t[1] - t[-1]), slope = rise + bend * (t[0] - t[-1]);
     double offset = bend < 0 ? -slope / (2 * bend) : 0;
-    return (Moment){t[0] + offset, y[0] + slope * offset / 2};
+    return (Moment){t[0] + offset, y[0] + slope * offset / 2, 0};
 }
 
 /* `rests` are the valleys before and after. Returns the time of the half-way rise. */
@@ -204,13 +275,16 @@ static double describe_beat(const Finder *finder, int index, Moment *rests, StBe
     double base = rests[0].level + share * (rests[1].level - rests[0].level);
 
     Moment top = refine_peak(finder, peak);
-    double height = top.level - base, half_rise = crossing(finder, peak, start, base + height / 2);
+    double height = top.level - base;
+    /* A beat whose very top is hidden still rose at a known time. */
+    double half = (base + (isnan(height) ? finder->values[peak] : top.level)) / 2;
+    double half_rise = crossing(finder, peak, start, half);
     *beat = (StBeat){
         .peak_time = top.time,
         .amplitude = height,
         .contraction_time = top.time - crossing(finder, peak, start, base + ONSET * height),
         .relaxation_time = crossing(finder, peak, end, base + ONSET * height) - top.time,
-        .width = crossing(finder, peak, end, base + height / 2) - half_rise,
+        .width = isnan(height) ? NAN : crossing(finder, peak, end, half) - half_rise,
         .contraction_speed = steepest(finder, start, peak, 1),
         .relaxation_speed = steepest(finder, peak, end, -1),
         .peak = top.level,
@@ -218,12 +292,17 @@ static double describe_beat(const Finder *finder, int index, Moment *rests, StBe
     return half_rise;
 }
 
-/* Whether a whole beat could have passed unseen between two samples. */
-static bool could_hide_beat(const Finder *finder, int first, int last, double width) {
+/* Whether another beat could have passed unseen between two that rose at these times. Where
+ * the width of beats is unknown, any gap counts that lies where an even rhythm would put one. */
+static bool could_hide_beat(const Finder *finder, int first, int last, double from, double to,
+                            double width) {
     const double *times = finder->signal->times;
-    for (int i = first; i < last; i++)
-        if (is_gap_after(finder, i) && !(times[i + 1] - times[i] < width))
+    for (int i = first; i < last; i++) {
+        double gap = times[i + 1] - times[i], span = to - from;
+        bool timely = times[i] < from + 0.7 * span && times[i + 1] > from + 0.5 * span;
+        if (is_gap_after(finder, i) && (isnan(width) ? timely : gap >= width))
             return true;
+    }
     return false;
 }
 
@@ -233,14 +312,15 @@ static void describe_beats(const Finder *finder, double swing, StBeats *found) {
     g_autofree double *levels = g_new(double, turns + 1);
     Moment before = {0};
     double last_rise = NAN;
-    for (int i = turns > 1 && y[turn(finder, 0)] > y[turn(finder, 1)]; i < turns; i += 2) {
+    for (int i = first_valley(finder); i < turns; i += 2) {
         Moment rests[] = {before, rest_at(finder, i, swing)};
         before = rests[1];
         if (i >= 2) {
             StBeat *beat = &found->beats[found->count++];
             double rise = describe_beat(finder, i - 1, rests, beat);
-            bool hidden = i >= 3 && could_hide_beat(finder, turn(finder, i - 3),
-                                                    turn(finder, i - 1), beat->width);
+            bool hidden =
+                i >= 3 && could_hide_beat(finder, turn(finder, i - 3), turn(finder, i - 1),
+                                          last_rise, rise, beat->width);
             beat->interval = hidden ? NAN : rise - last_rise;
             last_rise = rise;
             levels[valleys - 1] = rests[0].level;
@@ -265,13 +345,16 @@ StBeats *st_find_beats(const StSignal *signal) {
     double least = (2 * sqrt(2 * log(signal->count + 1)) + 1.5) * finder.noise;
     find_turns(&finder, least);
     double swing = typical_swing(&finder);
-    find_turns(&finder, fmax(least, LEAST_BEAT * swing));
+    /* Where beats barely clear the noise, missing some would halve the rate. */
+    if (swing > 0)
+        find_turns(&finder, CLAMP(least, LEAST_BEAT * swing, 2 * LEAST_BEAT * swing));
 
     StBeats *found = g_malloc0(sizeof *found + sizeof(StBeat) * (turns->len / 2));
     found->rest = NAN;
     found->sign = signal->either_way && dwells_on_top(&finder) ? -1 : 1;
     for (int i = 0; i < signal->count; i++)
         finder.values[i] *= found->sign;
+    merge_rebounds(&finder, swing);
     describe_beats(&finder, swing, found);
     return found;
 }

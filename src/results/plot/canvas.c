@@ -7,7 +7,7 @@ static StColour from_hex(guint32 hex) {
 
 /* Okabe and Ito's hues, each darkened or lightened where it would fade into the background. */
 StColour st_track_colour(int id, bool dark) {
-    static const guint32 palette[][2] = {
+    static const guint32 palette[ST_PALETTE_SIZE][2] = {
         {0x0072b2, 0x56b4e9}, {0xd55e00, 0xff8540}, {0x009e73, 0x1fc79a}, {0xcc79a7, 0xe495c2},
         {0xe69f00, 0xf0e442}, {0x56b4e9, 0x7f8cff}, {0x6b6200, 0xc99700}, {0x777777, 0xd0d0d0},
     };
@@ -23,7 +23,7 @@ StColour st_paper_colour(bool dark) {
 }
 
 StColour st_series_colour(const StSeries *series, bool dark) {
-    return series->colour == ST_INK ? st_ink_colour(dark) : st_track_colour(series->colour, dark);
+    return series->colour == ST_INK ? st_ink_colour(dark) : st_track_colour(series->paint, dark);
 }
 
 void st_set_colour(cairo_t *cr, StColour colour, double alpha) {

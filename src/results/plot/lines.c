@@ -27,7 +27,16 @@ static void fit_x(const StPlot *plot, StRange *range) {
     }
 }
 
+static void fit_band(const StSeries *series, Visible visible, StRange *range) {
+    for (int i = visible.first; i < visible.end; i++) {
+        float y, sigma = series->detail(series, i).sigma;
+        series->read(series, i, 1, 1, NULL, &y);
+        st_range_include(range, y - sigma, y + sigma);
+    }
+}
+
 static void fit_y(const StPlot *plot, StRange *range) {
+    int banded = 0;
     for (guint i = 0; i < plot->series->len; i++) {
         const StSeries *series = st_plot_series(plot, i);
         if (!st_series_is_shown(series))
@@ -35,6 +44,9 @@ static void fit_y(const StPlot *plot, StRange *range) {
         Visible visible = visible_samples(series, plot->axes[ST_AXIS_X].range);
         StSpan span = st_series_span(series, visible.first, visible.end);
         st_range_include(range, span.low, span.high);
+        if (series->detail && !series->faded && banded++ < MOST_BANDS &&
+            visible.end - visible.first <= STROKED_ON_SCREEN)
+            fit_band(series, visible, range);
     }
 }
 

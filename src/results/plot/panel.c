@@ -229,9 +229,28 @@ static void apply_selection(StPlot *plot) {
     }
 }
 
+/* Colours follow track ids, as the boxes' do. In a figure, few series get one each even so. */
+static void deal_colours(StPlot *plot, bool keep_ids) {
+    int ids[ST_PALETTE_SIZE + 1], count = 0;
+    bool clash = false;
+    for (guint i = 0; i < plot->series->len; i++) {
+        StSeries *series = st_plot_series(plot, i);
+        if (count > ST_PALETTE_SIZE || series->hidden || series->colour == ST_INK)
+            continue;
+        for (series->paint = 0; series->paint < count && ids[series->paint] != series->colour;
+             series->paint++)
+            clash |= (ids[series->paint] - series->colour) % ST_PALETTE_SIZE == 0;
+        if (series->paint == count)
+            ids[count++] = series->colour;
+    }
+    for (guint i = 0; (keep_ids || !clash || count > ST_PALETTE_SIZE) && i < plot->series->len; i++)
+        st_plot_series(plot, i)->paint = st_plot_series(plot, i)->colour;
+}
+
 static bool prepare(StPlot *plot, gint64 deadline) {
     bool complete = !plot->refresh || plot->refresh(plot, deadline);
     apply_selection(plot);
+    deal_colours(plot, deadline != 0);
     /* Summaries get time of their own, or a slow refresh would keep the plot empty. */
     deadline = deadline ? MAX(deadline, g_get_monotonic_time() + PREPARATION_MICROSECONDS / 3) : 0;
     for (int faded = 0; faded < 2; faded++)

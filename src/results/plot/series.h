@@ -12,7 +12,8 @@ typedef enum {
 } StStroke;
 
 enum {
-    ST_INK = -1,        /* the colour of text, in place of a track's */
+    ST_INK = -1, /* the colour of text, in place of a track's */
+    ST_PALETTE_SIZE = 8,
     ST_FIRST_LEVEL = 4, /* a bin of level n holds 2^n samples */
     ST_LEVELS = 32,
 };
@@ -46,6 +47,7 @@ struct StSeries {
 
     const char *name; /* for the legend, or NULL */
     int colour;       /* a track's id, or ST_INK */
+    int paint;        /* the colour in use */
     StStroke stroke;
     bool is_backdrop;   /* always faded */
     bool hidden, faded; /* follow from the selection */

@@ -158,8 +158,12 @@ static void draw_mark(cairo_t *cr, const StOverlay *overlay, const Mark *mark, i
         return;
     double top =
         centre.y + mark->corner.y * overlay->zoom - cairo_image_surface_get_height(mark->label);
-    cairo_mask_surface(cr, mark->label, round(fmax(centre.x + mark->corner.x * overlay->zoom, 0)),
-                       round(fmax(top, 0)));
+    double left = round(fmax(centre.x + mark->corner.x * overlay->zoom, 0));
+    /* The shadow keeps it legible on a bright frame. */
+    for (int shadow = 1; shadow >= 0; shadow--) {
+        st_set_colour(cr, shadow ? (StColour){0, 0, 0} : st_track_colour(mark->colour, true), 1);
+        cairo_mask_surface(cr, mark->label, left + shadow, round(fmax(top, 0)) + shadow);
+    }
 }
 
 /* Gives 8-bit levels: the plane's own, or else ones made in `scratch`. */

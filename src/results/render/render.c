@@ -196,21 +196,23 @@ static StWriter *open_writer(const Job *job, const char *path, GError **error) {
     const StUnits *units = st_tracks_units(render->tracks);
     const double *times = st_tracks_times(render->tracks);
     int last = (int)job->positions->len - 1, zoom = job->overlay ? MAX(render->zoom, 1) : 1;
-    /* What the user told the tracker holds for the movie too. */
-    bool told_rate =
-        render->settings->source.interval_s > 0 || last == 0 || units->time_source != ST_TIME_USER;
-    bool told_size = render->settings->source.pixel_size_um > 0 || !(units->pixel_size_um > 0) ||
-                     fabs(units->pixel_size_um / movie->pixel_size_um - 1) < 1e-3;
+    /* What the user told the tracker holds for the movie too, unless told otherwise now. */
+    const StSourceOptions *told = &render->settings->source;
+    bool retimed = !(told->interval_s > 0) && last > 0 && units->time_source == ST_TIME_USER;
+    bool rescaled = !(told->pixel_size_um > 0) && units->pixel_size_um > 0 &&
+                    !(fabs(units->pixel_size_um / movie->pixel_size_um - 1) < 1e-3);
     StWriterOptions writing = {
         .format = job->summary.format,
         .frames = job->summary.frames,
         .channels = job->summary.channels,
         .colour = job->overlay || (movie->colour && job->summary.channels == 3),
-        .pixel_size_um = (told_size ? movie->pixel_size_um : units->pixel_size_um) / zoom,
-        .interval_s = told_rate
-                          ? movie->interval_s * common_step(job)
-                          : (times[position_at(job, last)] - times[position_at(job, 0)]) / last,
+        .pixel_size_um = (rescaled ? units->pixel_size_um : movie->pixel_size_um) / zoom,
+        .pixel_height_um = (rescaled ? units->pixel_height_um : movie->pixel_height_um) / zoom,
+        .interval_s = retimed ? (times[position_at(job, last)] - times[position_at(job, 0)]) / last
+                              : movie->interval_s * common_step(job),
+        .playback = !retimed && movie->time_source == ST_TIME_PLAYBACK,
         .codec = render->codec,
+        .threads = render->settings->threads,
         .inputs = render->inputs,
     };
     return st_writer_open(path, &writing, error);
@@ -302,7 +304,9 @@ bool st_render(const StRender *render, const char *path, StRenderSummary *summar
     g_autoptr(StWriter) writer = open_writer(&job, path, error);
     if (!writer || !write_frames(&job, writer, error))
         return false;
-    if (summary)
+    if (summary) {
         *summary = job.summary;
+        summary->warning = st_writer_warning(writer);
+    }
     return true;
 }
