@@ -25,6 +25,7 @@
     X(av_d2q)                           \
     X(av_find_best_stream)              \
     X(av_frame_alloc)                   \
+    X(av_frame_clone)                   \
     X(av_frame_free)                    \
     X(av_frame_get_buffer)              \
     X(av_frame_get_side_data)           \

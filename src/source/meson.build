@@ -27,6 +27,7 @@ lib_sources += files(
   'video/grey.c',
   'video/packets.c',
   'video/timeline.c',
+  'video/unfinished.c',
   'video/video.c',
 )
 

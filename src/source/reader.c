@@ -59,6 +59,11 @@ StReader *st_reader_new(StSource *source, const StReaderOptions *given, GError *
     }
     if (options.gpu && !(reading->frames_module = st_gpu_module_load(options.gpu, "frames", error)))
         return NULL;
+    /* A GPU that is short of memory should say so now, while the caller can still do without it. */
+    for (int i = 0; options.gpu && i < 2 && i * reading->plan.batch_frames < reading->plan.items;
+         i++)
+        if (!st_ring_place(reading->ring, i * reading->plan.batch_frames, error))
+            return NULL;
     reader->repeats = st_repeats_new(st_source_info(source)->format, reading->plan.batch_frames,
                                      options.gpu, reading->frames_module, error);
     return reader->repeats && start_threads(reader, error) ? g_steal_pointer(&reader) : NULL;

@@ -95,3 +95,10 @@ def test_frames_of_another_size_are_unreadable(tmp_path):
     reading = read(tmp_path / "both.h264")
     assert reading.damaged == list(range(10, 20))
     assert "64×64" in reading.warnings
+
+
+def test_frames_held_back_before_a_damaged_keyframe_survive(tmp_path):
+    path = encode(tmp_path / "a.mp4", scene(40, 192, 128), X265 + ":open-gop=0")
+    truth, place = read(path).sums, packets(path)[20]
+    overwrite(path, place["pos"] + 6, NOISE[: place["size"] - 6])
+    assert assert_only_damaged_frames_differ(path, truth) == list(range(20, 30))

@@ -4,6 +4,7 @@ unit_tests = [
   'plot',
   'results',
   'project',
+  'reader',
   'regions',
   'settings',
   'table',

@@ -1,5 +1,6 @@
 #include "source/reading/worker.h"
 
+#include "core/error.h"
 #include "source/video/nvdec.h"
 
 enum {
@@ -13,7 +14,7 @@ typedef struct {
     StGpuStream *stream;
     uint8_t *staging; /* pinned, for one chunk */
     StNvdec *nvdec;
-    int hardware_failures;
+    int hardware_failures, damaged_frames;
 } Worker;
 
 static void worker_clear(Worker *worker) {
@@ -56,6 +57,7 @@ static bool read_piece(Worker *worker, StStretch piece, GError **error) {
         if (!st_source_fill(reading->source, worker->cursor, st_plan_frame(plan, piece.first + i),
                             pixels + i * batch->frame_stride, &batch->frames[place + i], error))
             return false;
+        worker->damaged_frames += batch->frames[place + i].damaged;
     }
     if (reading->gpu) {
         st_gpu_copy(worker->stream, destination, pixels, piece.count * batch->frame_stride);
@@ -86,8 +88,23 @@ static bool read_in_software(Worker *worker, StStretch stretch, GError **error) 
     return true;
 }
 
-/* Nothing is published before NVDEC has vouched for the whole stretch; otherwise software, which
- * alone judges damage, reads it again. */
+/* Software alone judges damage, so that results do not depend on which decoder took a run. */
+static bool fall_back(Worker *worker, StStretch stretch, GError **error) {
+    worker->damaged_frames = 0;
+    if (!read_in_software(worker, stretch, error))
+        return false;
+    if (st_nvdec_found_damage(worker->nvdec) && !worker->damaged_frames)
+        st_backend_warn(st_source_backend(worker->reading->source),
+                        _("The GPU's decoder suspects damage in frames %d to %d, though FFmpeg "
+                          "finds none: check them by eye"),
+                        st_plan_frame(&worker->reading->plan, stretch.first),
+                        st_plan_frame(&worker->reading->plan, stretch.first + stretch.count - 1));
+    if (++worker->hardware_failures == MAX_HARDWARE_FAILURES_IN_A_ROW)
+        g_clear_pointer(&worker->nvdec, st_nvdec_free);
+    return true;
+}
+
+/* Nothing is published before NVDEC has vouched for the whole stretch. */
 static bool read_in_hardware(Worker *worker, StStretch stretch, GError **error) {
     StReading *reading = worker->reading;
     const StReadPlan *plan = &reading->plan;
@@ -103,11 +120,8 @@ static bool read_in_hardware(Worker *worker, StStretch stretch, GError **error) 
         destinations[plan->step > 0 ? i : stretch.count - 1 - i] = st_batch_row(batch, place, 0);
     }
     int earliest = st_plan_frame(plan, stretch.first + (plan->step > 0 ? 0 : stretch.count - 1));
-    if (!st_nvdec_read(worker->nvdec, earliest, abs(plan->step), stretch.count, destinations)) {
-        if (++worker->hardware_failures == MAX_HARDWARE_FAILURES_IN_A_ROW)
-            g_clear_pointer(&worker->nvdec, st_nvdec_free);
-        return read_in_software(worker, stretch, error);
-    }
+    if (!st_nvdec_read(worker->nvdec, earliest, abs(plan->step), stretch.count, destinations))
+        return fall_back(worker, stretch, error);
     worker->hardware_failures = 0;
     g_atomic_int_add(&reading->hardware_frames, stretch.count);
     while (stretch.count > 0)
@@ -144,12 +158,13 @@ void *st_read_in_hardware(void *data) {
     StReading *reading = data;
     Worker worker = {.reading = reading};
     g_mutex_lock(&reading->hardware_lock);
-    if (!reading->hardware_refused && another_decoder_pays(reading))
-        worker.nvdec = st_nvdec_new(reading->source, reading->gpu, reading->frames_module);
-    reading->hardware_refused = !worker.nvdec;
-    if (worker.nvdec)
-        g_debug("An NVDEC decoder is ready after %d ms",
+    if (!reading->hardware_refused && another_decoder_pays(reading)) {
+        bool first = reading->hardware_decoders++ == 0;
+        worker.nvdec = st_nvdec_new(reading->source, reading->gpu, reading->frames_module, first);
+        g_debug("Starting an NVDEC decoder ended after %d ms",
                 (int)((g_get_monotonic_time() - reading->started_us) / 1000));
+    }
+    reading->hardware_refused = !worker.nvdec;
     g_mutex_unlock(&reading->hardware_lock);
     if (worker.nvdec || reading->plan.software == 0)
         work(&worker);

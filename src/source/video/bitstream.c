@@ -119,6 +119,11 @@ static void parse(StBitstream *bitstream, const uint8_t *data, StPacket *packet)
     bitstream->last_order_count = packet->order_count;
 }
 
+static bool ends_in_zeros(const uint8_t *data, int size) {
+    static const uint8_t zeros[8];
+    return size > (int)sizeof zeros && !memcmp(data + size - sizeof zeros, zeros, sizeof zeros);
+}
+
 void st_bitstream_inspect(StBitstream *bitstream, const uint8_t *data, StPacket *packet) {
     enum AVCodecID id = bitstream->codec->codec_id;
     if (packet->size == 0) {
@@ -133,6 +138,7 @@ void st_bitstream_inspect(StBitstream *bitstream, const uint8_t *data, StPacket 
     }
     if (id == AV_CODEC_ID_VP8 && packet->size > 0 && !(data[0] & VP8_SHOWN) && data[0] & 1)
         packet->hidden = true;
+    packet->zero_tail = id == AV_CODEC_ID_HEVC && ends_in_zeros(data, packet->size);
     bitstream->packets++;
 }
 
@@ -170,14 +176,13 @@ static bool has_broken_slice(const AVCodecParameters *codec, const uint8_t *data
 }
 
 bool st_bitstream_is_broken(const AVCodecParameters *codec, const uint8_t *data, int size) {
-    static const uint8_t empty_slice[8];
+
     switch (codec->codec_id) {
     case AV_CODEC_ID_H264:
     case AV_CODEC_ID_HEVC:
         return has_broken_slice(codec, data, size);
     case AV_CODEC_ID_FFV1: /* slices end with their size, and zeros pass their checksum */
-        return codec->extradata_size > 0 && size > (int)sizeof empty_slice &&
-               !memcmp(data + size - sizeof empty_slice, empty_slice, sizeof empty_slice);
+        return codec->extradata_size > 0 && ends_in_zeros(data, size);
     case AV_CODEC_ID_MPEG4:
         return size > MAX_PLACEHOLDER_SIZE && !find_picture(data, data + size);
     default:

@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/limits.h"
+#include "source/video/unfinished.h"
 
 enum {
     NONE = G_MAXINT,
@@ -9,11 +10,12 @@ enum {
 };
 
 struct StDecoder {
+    int complaints; /* first, so that a codec's `opaque` also points to the decoder */
     const StPackets *packets;
     const StTimeline *timeline;
     int threads;
     AVCodecContext *single, *threaded, *codec; /* `codec` is the one at work, or NULL */
-    int complaints;
+    StUnfinished unfinished;
     AVPacket *packet;
 
     int key, next_packet; /* where decoding started, and where it stands */
@@ -41,6 +43,7 @@ void st_decoder_free(StDecoder *decoder) {
         return;
     st_av_codec_free(decoder->single);
     st_av_codec_free(decoder->threaded);
+    st_unfinished_clear(&decoder->unfinished);
     st_av_packet_free(decoder->packet);
     st_av_frame_free(decoder->current);
     st_av_frame_free(decoder->ahead);
@@ -63,6 +66,10 @@ static void show_first_keyframe(StDecoder *decoder, AVCodecContext *codec) {
         st_av.av_frame_unref(decoder->ahead);
 }
 
+static int get_marked_buffer(AVCodecContext *codec, AVFrame *frame, int flags) {
+    return st_unfinished_get_buffer(&((StDecoder *)codec->opaque)->unfinished, codec, frame, flags);
+}
+
 static AVCodecContext *open_codec(StDecoder *decoder, int threads, int key, GError **error) {
     const AVCodecParameters *parameters = decoder->packets->codec;
     const AVCodec *kind = st_av.avcodec_find_decoder(parameters->codec_id);
@@ -79,6 +86,14 @@ static AVCodecContext *open_codec(StDecoder *decoder, int threads, int key, GErr
          * they are reordered. */
         codec->err_recognition = 0;
         codec->has_b_frames = MAX(codec->has_b_frames, decoder->timeline->reorder_depth);
+    }
+    if (parameters->codec_id == AV_CODEC_ID_HEVC) {
+        codec->get_buffer2 = get_marked_buffer;
+#if LIBAVCODEC_VERSION_MAJOR < 60
+        G_GNUC_BEGIN_IGNORE_DEPRECATIONS
+        codec->thread_safe_callbacks = 1;
+        G_GNUC_END_IGNORE_DEPRECATIONS
+#endif
     }
     int result = st_av.avcodec_open2(codec, kind, NULL);
     if (result < 0) {
@@ -104,6 +119,7 @@ static bool restart(StDecoder *decoder, const StVideoFrame *frame, int threads, 
     if (!*codec && (*codec = open_codec(decoder, threads, frame->key, error)))
         st_av.avcodec_flush_buffers(*codec);
     decoder->codec = *codec;
+    st_unfinished_clear(&decoder->unfinished);
     g_atomic_int_set(&decoder->complaints, 0);
     decoder->key = decoder->next_packet = frame->key;
     decoder->draining = decoder->out_of_memory = false;
@@ -138,7 +154,7 @@ static void check_progress(StDecoder *decoder, int result) {
 static void feed(StDecoder *decoder) {
     decoder->draining = g_cancellable_is_cancelled(g_cancellable_get_current()) ||
                         decoder->next_packet == decoder->packets->count ||
-                        decoder->first_bad != NONE;
+                        decoder->next_packet >= decoder->first_bad;
     if (decoder->draining) {
         check_progress(decoder, st_av.avcodec_send_packet(decoder->codec, NULL));
         return;
@@ -147,8 +163,17 @@ static void feed(StDecoder *decoder) {
     check_progress(decoder, send_packet(decoder, decoder->codec, index, index == decoder->key));
 }
 
-static bool may_skip(const StPacket *packet) {
-    return packet->size <= MAX_SKIP_SIZE && !packet->key && !packet->corrupt;
+/* A decoder that has met damage may also drop sound pictures that it held back. */
+static bool has_met_damage(const StDecoder *decoder) {
+    return decoder->next_packet > decoder->first_bad;
+}
+
+static bool may_skip(const StDecoder *decoder, const StPacket *packet) {
+    enum AVCodecID codec = decoder->packets->codec->codec_id;
+    bool always_shows =
+        (codec == AV_CODEC_ID_H264 || codec == AV_CODEC_ID_HEVC) && packet->size > 0;
+    return !always_shows && !has_met_damage(decoder) && packet->size <= MAX_SKIP_SIZE &&
+           !packet->key && !packet->corrupt;
 }
 
 /* A decoder may pass over a ruined packet without a word. */
@@ -157,7 +182,7 @@ static void expect_frames_before(StDecoder *decoder, int frame) {
         int packet = decoder->timeline->frames[decoder->next_expected].packet;
         if (packet >= decoder->key &&
             decoder->packets->items[packet].frame == decoder->next_expected &&
-            !may_skip(&decoder->packets->items[packet]))
+            !may_skip(decoder, &decoder->packets->items[packet]) && !has_met_damage(decoder))
             note_damage(decoder, packet);
     }
     decoder->next_expected = MAX(decoder->next_expected, frame + 1);
@@ -177,6 +202,9 @@ static bool receive(StDecoder *decoder) {
         }
         if (frame->pts >= decoder->key && frame->pts < decoder->next_packet) {
             int packet = (int)frame->pts, shown_as = decoder->packets->items[packet].frame;
+            int64_t unfinished = st_unfinished_check(&decoder->unfinished, packet);
+            if (unfinished >= 0)
+                note_damage(decoder, (int)unfinished);
             if (frame->decode_error_flags || frame->flags & AV_FRAME_FLAG_CORRUPT)
                 note_damage(decoder, packet);
             if (packet < decoder->first_bad && shown_as >= decoder->next_expected) {
@@ -204,7 +232,7 @@ static bool advance(StDecoder *decoder, int packet) {
             return true;
         if ((!decoder->ahead->buf[0] && !receive(decoder)) ||
             items[decoder->ahead->pts].frame > items[packet].frame)
-            return has_current && may_skip(&items[packet]) && !is_spoilt(decoder, packet);
+            return has_current && may_skip(decoder, &items[packet]) && !is_spoilt(decoder, packet);
         AVFrame *spent = decoder->current;
         decoder->current = decoder->ahead;
         decoder->ahead = spent;
@@ -232,6 +260,12 @@ const AVFrame *st_decoder_read(StDecoder *decoder, int index, GError **error) {
     bool may_judge = decoder->codec == decoder->single && decoder->key == frame->key;
     if (!may_judge && (!sound || decoder->first_bad != NONE))
         sound = restart(decoder, frame, 1, error) && advance(decoder, frame->packet);
+    int first_bad = decoder->first_bad;
+    if (!sound && decoder->codec && frame->packet < first_bad && has_met_damage(decoder) &&
+        restart(decoder, frame, 1, error)) {
+        decoder->first_bad = first_bad;
+        sound = advance(decoder, frame->packet);
+    }
     if (sound || !decoder->codec)
         return sound ? decoder->current : NULL;
     if (g_cancellable_set_error_if_cancelled(g_cancellable_get_current(), error))
@@ -242,6 +276,6 @@ const AVFrame *st_decoder_read(StDecoder *decoder, int index, GError **error) {
     return NULL;
 }
 
-double st_decoder_frame_rate(const StDecoder *decoder) {
-    return decoder->codec && decoder->codec->framerate.den ? av_q2d(decoder->codec->framerate) : 0;
+const AVCodecContext *st_decoder_codec(const StDecoder *decoder) {
+    return decoder->codec;
 }

@@ -18,5 +18,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(StDecoder, st_decoder_free)
  * impossible or the thread's current GCancellable is cancelled. Rising order is cheap. */
 const AVFrame *st_decoder_read(StDecoder *decoder, int frame, GError **error);
 
-/* The rate that the bitstream declares, once a frame has been read; 0 if it does not. */
-double st_decoder_frame_rate(const StDecoder *decoder);
+/* For what the bitstream declares, once a frame has been read. */
+const AVCodecContext *st_decoder_codec(const StDecoder *decoder);

@@ -23,8 +23,18 @@ static struct { CUVID_FUNCTIONS(DECLARE_FUNCTION) } cuvid;
 enum {
     PICTURES_IN_FLIGHT = 4, /* keep the engine busy while an earlier one is copied */
     OUTPUT_SURFACES = 2,
+    CHECKED_FRAME = 3,
     TILE_WIDTH = 64,
     TILE_HEIGHT = 4,
+};
+
+enum {
+    PROFILE_MASK = 0xFF, /* FFmpeg adds flags above it */
+    H264_BASELINE = 66,
+    H264_MAIN = 77,
+    H264_HIGH = 100,
+    HEVC_MAIN = 1,
+    HEVC_MAIN_10 = 2,
 };
 
 typedef struct {
@@ -44,7 +54,7 @@ struct StNvdec {
     int first, step, count; /* the frames wanted */
     uint8_t *const *destinations;
     int copied;
-    bool failed;
+    bool failed, found_damage;
 
     int key, next_packet;
     bool in_leading; /* only leading packets, which may lack references, have followed `key` */
@@ -72,11 +82,12 @@ bool st_nvdec_suits(const StBackend *backend) {
     const StVideo *video = st_backend_video(backend);
     if (!video || video->grey.channel >= 0 || video->packets->changes_headers)
         return false;
+    /* The other profiles have tools, such as lossless H.264, that NVDEC accepts and gets wrong. */
     enum AVCodecID codec = video->packets->codec->codec_id;
-    enum AVPixelFormat format = video->pixel_format;
-    return (codec == AV_CODEC_ID_H264 || codec == AV_CODEC_ID_HEVC) &&
-           (format == AV_PIX_FMT_YUV420P || format == AV_PIX_FMT_YUVJ420P ||
-            format == AV_PIX_FMT_YUV420P10 || format == AV_PIX_FMT_YUV420P12);
+    int profile = video->profile & PROFILE_MASK;
+    if (codec == AV_CODEC_ID_H264)
+        return profile == H264_BASELINE || profile == H264_MAIN || profile == H264_HIGH;
+    return codec == AV_CODEC_ID_HEVC && (profile == HEVC_MAIN || profile == HEVC_MAIN_10);
 }
 
 /* FFmpeg reports monochrome H.264 as 4:2:0, and NVDEC alters its samples. */
@@ -156,6 +167,7 @@ static bool is_sound(StNvdec *nvdec, int surface) {
     if (status.decodeStatus == cuvidDecodeStatus_InProgress &&
         st_gpu_stream_wait(nvdec->stream, NULL))
         cuvid.cuvidGetDecodeStatus(nvdec->decoder, surface, &status);
+    nvdec->found_damage |= status.decodeStatus >= cuvidDecodeStatus_Error;
     return status.decodeStatus == cuvidDecodeStatus_Success;
 }
 
@@ -258,6 +270,7 @@ bool st_nvdec_read(StNvdec *nvdec, int first, int step, int count, uint8_t *cons
     nvdec->count = count;
     nvdec->destinations = destinations;
     nvdec->copied = 0;
+    nvdec->found_damage = false;
     /* Waiting also makes the GPU's context this thread's. */
     nvdec->failed = !st_gpu_stream_wait(nvdec->stream, NULL);
     for (int i = 0; i < count && !nvdec->failed; i++) {
@@ -274,23 +287,33 @@ bool st_nvdec_read(StNvdec *nvdec, int first, int step, int count, uint8_t *cons
     return st_gpu_stream_wait(nvdec->stream, NULL) && !nvdec->failed;
 }
 
+/* Compares a frame a few after the first, which builds on predicted ones too. */
 static bool matches_software(StNvdec *nvdec, const StSource *source, StGpu *gpu) {
     StBackend *backend = st_source_backend(source);
+    const StVideoFrame *frames = nvdec->video->timeline.frames;
+    int frame = MIN(CHECKED_FRAME, backend->info.frames - 1);
+    while (frame > 0 &&
+           (frames[frame].packet < 0 || frames[frame].packet == frames[frame - 1].packet))
+        frame--;
     StFormat format = backend->info.format;
     g_autoptr(StBatch) device = st_batch_new(format, 1, gpu, NULL);
     g_autoptr(StBatch) host = st_batch_new(format, 2, NULL, NULL);
-    if (!device || !host || !st_nvdec_read(nvdec, 0, 1, 1, &device->pixels))
+    if (!device || !host || !st_nvdec_read(nvdec, frame, 1, 1, &device->pixels))
         return false;
     st_gpu_copy(nvdec->stream, st_batch_row(host, 1, 0), device->pixels, device->frame_stride);
     void *cursor = backend->class->cursor_new(backend, 1, NULL);
-    bool same = st_source_fill(source, cursor, 0, host->pixels, host->frames, NULL) &&
+    bool same = st_source_fill(source, cursor, frame, host->pixels, host->frames, NULL) &&
                 !host->frames[0].damaged;
     backend->class->cursor_free(cursor);
     same = st_gpu_stream_wait(nvdec->stream, NULL) && same;
     for (int y = 0; same && y < format.height; y++)
         same = !memcmp(st_batch_row(host, 0, y), st_batch_row(host, 1, y),
                        format.width << format.type);
-    return require(nvdec, same, "its first frame differs from software's");
+    return require(nvdec, same, "its pixels differ from software's");
+}
+
+bool st_nvdec_found_damage(const StNvdec *nvdec) {
+    return nvdec->found_damage;
 }
 
 static bool open_filter(StNvdec *nvdec) {
@@ -302,7 +325,18 @@ static bool open_filter(StNvdec *nvdec) {
            st_av.av_bsf_init(nvdec->to_annex_b) == 0;
 }
 
-StNvdec *st_nvdec_new(const StSource *source, StGpu *gpu, StGpuModule *frames_module) {
+/* Creating the decoder is slow, so it must not wait until others wait for its frames. */
+static bool warm_up(StNvdec *nvdec) {
+    nvdec->step = 1;
+    start(nvdec, nvdec->video->timeline.frames[0].key);
+    if (!nvdec->failed)
+        feed(nvdec);
+    stop(nvdec);
+    return !nvdec->failed;
+}
+
+StNvdec *st_nvdec_new(const StSource *source, StGpu *gpu, StGpuModule *frames_module,
+                      bool is_first) {
     static GOnce loaded = G_ONCE_INIT;
     if (!g_once(&loaded, load_library, NULL))
         return NULL;
@@ -314,7 +348,7 @@ StNvdec *st_nvdec_new(const StSource *source, StGpu *gpu, StGpuModule *frames_mo
         .packet = st_av.av_packet_alloc(),
     };
     bool usable = nvdec->stream && nvdec->copy_luma && open_filter(nvdec) &&
-                  matches_software(nvdec, source, gpu);
+                  (is_first ? matches_software(nvdec, source, gpu) : warm_up(nvdec));
     return usable ? g_steal_pointer(&nvdec) : NULL;
 }
 

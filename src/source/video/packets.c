@@ -12,6 +12,7 @@ enum {
     MAX_HEADER_SIZE = 128, /* that a container puts between a packet's position and its bytes */
     AVI_CHUNK_HEADER_SIZE = 8,
     MAX_FAILURES_IN_A_ROW = 100,
+    PADDED_ONE_IN = 100, /* packets, at least, where an encoder pads */
 };
 
 typedef struct {
@@ -244,6 +245,24 @@ static bool demux_all(Scan *scan, AVPacket *packet, bool lost, GError **error) {
     return true;
 }
 
+/* Some flags can be judged only over the whole stream. */
+static void correct_flags(StPackets *packets, const StBitstream *bitstream) {
+    int keys = 0, zero_tails = 0;
+    for (int i = 0; i < packets->count; i++) {
+        keys += packets->items[i].key;
+        zero_tails += packets->items[i].zero_tail;
+    }
+    /* Without an index, a demuxer calls everything a keyframe. */
+    bool keys_unknown =
+        keys == 0 || (keys == packets->count && !st_bitstream_knows_keyframes(bitstream));
+    bool padded = zero_tails > 1 + packets->count / PADDED_ONE_IN;
+    for (int i = 0; i < packets->count; i++) {
+        StPacket *packet = &packets->items[i];
+        packet->key = keys_unknown ? i == 0 : packet->key;
+        packet->corrupt |= packet->zero_tail && !padded;
+    }
+}
+
 static void finish(Scan *scan) {
     StPackets *packets = scan->packets;
     while (scan->items->len > 1 && last_item(scan)->corrupt) {
@@ -262,13 +281,7 @@ static void finish(Scan *scan) {
     packets->count = (int)scan->items->len;
     packets->items = g_array_steal(scan->items, NULL);
 
-    /* Without an index, a demuxer calls everything a keyframe. */
-    int keys = 0;
-    for (int i = 0; i < packets->count; i++)
-        keys += packets->items[i].key;
-    if (keys == 0 || (keys == packets->count && !st_bitstream_knows_keyframes(&scan->bitstream)))
-        for (int i = 0; i < packets->count; i++)
-            packets->items[i].key = i == 0;
+    correct_flags(packets, &scan->bitstream);
 }
 
 StPackets *st_packets_index(StContainer *container, GError **error) {

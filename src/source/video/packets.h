@@ -15,6 +15,7 @@ typedef struct {
     bool hidden : 1;     /* decoded, but no frame of the movie */
     bool trimmed : 1;    /* left out by an edit list */
     bool untyped : 1;    /* its header is unreadable, so its place in the order is a guess */
+    bool zero_tail : 1;  /* ends in zeros: damage, unless the encoder pads its packets */
     bool corrupt : 1;    /* known to be damaged without decoding it */
     bool after_loss : 1; /* packets before it may be missing */
     bool leading : 1;    /* follows a keyframe, but is shown before it; set by the timeline */

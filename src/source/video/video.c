@@ -148,7 +148,7 @@ static bool describe_pixels(StVideo *video, const StContainer *container, const 
     /* Grey recordings are mostly stored with blank colour planes. Colour may yet come later, so a
      * user who asks for green or blue is believed. */
     bool grey = channel <= 0 && st_grey_is_colourless(frame);
-    video->pixel_format = frame->format;
+
     video->grey = (StGreyOptions){
         .orientation = st_grey_orientation(frame, st_container_display_matrix(container)),
         .channel = grey ? ST_CHANNEL_DEFAULT : channel,
@@ -224,7 +224,9 @@ StBackend *st_video_open(const char *path, const StSourceOptions *options, GErro
     const AVFrame *frame = first_sound_frame(video, container, decoder, error);
     if (!frame || !describe_pixels(video, container, frame, options->channel, error))
         return NULL;
-    describe_time(video, container, st_decoder_frame_rate(decoder));
+    const AVCodecContext *codec = st_decoder_codec(decoder);
+    video->profile = codec->profile;
+    describe_time(video, container, codec->framerate.den ? av_q2d(codec->framerate) : 0);
     backend->info.read_cost_s = guess_read_cost(video);
     return g_steal_pointer(&backend);
 }

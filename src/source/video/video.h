@@ -10,7 +10,7 @@ typedef struct {
     StPackets *packets;
     StTimeline timeline;
     StGreyOptions grey;
-    enum AVPixelFormat pixel_format; /* of the first frame */
+    int profile; /* the codec's, as FFmpeg numbers it */
 } StVideo;
 
 /* NULL for a backend of another kind. */
