@@ -21,6 +21,7 @@ enum {
 #define REACH_SHARE 0.45
 /* What a region's score loses for lying a whole reach from where the others put it. */
 #define STRAIN_COST 0.05
+#define LEAST_CLEAR_LEAD 0.04
 
 typedef struct {
     int frame;
@@ -153,31 +154,32 @@ void st_locator_free(StLocator *locator) {
     g_free(locator);
 }
 
-/* The Matches of one region within `reach` of a shift, best first. */
-static GArray *seek(const Search *search, int index, StPoint shift, double reach, float floor,
-                    GError **error) {
-    const StLocator *locator = search->locator;
-    const StRegion *region = locator->regions->pdata[index];
-    int frame = locator->marks[index].frame;
-    const StBatch *picture = read_picture(search->pictures, search->movie, frame, error);
-    const StBatch *marked = g_hash_table_lookup(locator->pictures, GINT_TO_POINTER(frame));
-    g_autoptr(StScorer) scorer =
-        picture ? st_scorer_new(marked, region, NULL, search->threads, error) : NULL;
+/* How far a box may reach past the frame. What little is left of one further out fits anywhere. */
+static double overhang(int start, int size, int frame_size) {
+    return MAX(size / 4.0, MAX(-start, start + size - frame_size) + 2);
+}
+
+/* The Matches in `to` of what `region` covers in `from`, within `reach` of a shift; best first. */
+static GArray *find_matches(const Search *search, const StBatch *from, const StBatch *to,
+                            const StRegion *region, StPoint shift, double reach, float floor,
+                            GError **error) {
+    g_autoptr(StScorer) scorer = st_scorer_new(from, region, NULL, search->threads, error);
     if (!scorer)
         return NULL;
 
     /* The margin keeps a slope at the area's edge from passing for a peak. */
     StRect box = region->box;
     double x = box.x + shift.x, y = box.y + shift.y, margin = reach + 2;
-    int left = (int)fmax(x - margin, -0.5 * box.width),
-        top = (int)fmax(y - margin, -0.5 * box.height);
-    int right = (int)fmin(x + margin, picture->format.width - 0.5 * box.width);
-    int bottom = (int)fmin(y + margin, picture->format.height - 0.5 * box.height);
+    double over_x = overhang(box.x, box.width, from->format.width);
+    double over_y = overhang(box.y, box.height, from->format.height);
+    int left = (int)fmax(x - margin, -over_x), top = (int)fmax(y - margin, -over_y);
+    int right = (int)fmin(x + margin, to->format.width - box.width + over_x);
+    int bottom = (int)fmin(y + margin, to->format.height - box.height + over_y);
     g_autoptr(GArray) matches = g_array_new(false, false, sizeof(Match));
     if (right < left || bottom < top)
         return g_steal_pointer(&matches);
     StRect area = {left, top, right - left + 1, bottom - top + 1};
-    g_autoptr(GArray) peaks = st_scorer_peaks(scorer, picture, 0, area, floor, error);
+    g_autoptr(GArray) peaks = st_scorer_peaks(scorer, to, 0, area, floor, error);
     if (!peaks)
         return NULL;
     for (unsigned i = 0; i < peaks->len; i++) {
@@ -187,6 +189,20 @@ static GArray *seek(const Search *search, int index, StPoint shift, double reach
             g_array_append_val(matches, match);
     }
     return g_steal_pointer(&matches);
+}
+
+static const StBatch *picture_of(const Search *search, GHashTable *pictures, int index) {
+    return g_hash_table_lookup(pictures, GINT_TO_POINTER(search->locator->marks[index].frame));
+}
+
+static GArray *seek(const Search *search, int index, StPoint shift, double reach, float floor,
+                    GError **error) {
+    const StLocator *locator = search->locator;
+    const StBatch *picture =
+        read_picture(search->pictures, search->movie, locator->marks[index].frame, error);
+    return picture ? find_matches(search, picture_of(search, locator->pictures, index), picture,
+                                  locator->regions->pdata[index], shift, reach, floor, error)
+                   : NULL;
 }
 
 static int compare_lengths(const void *a, const void *b) {
@@ -305,6 +321,42 @@ static char *name_of(const GPtrArray *regions, int index) {
     return st_label_text(&(StLabel){.id = index, .name = region->name});
 }
 
+static bool is_marked(const StLocator *locator, StPoint place) {
+    for (unsigned i = 0; i < locator->regions->len; i++) {
+        const StRegion *region = locator->regions->pdata[i];
+        if (distance(st_region_centre(region), place) <=
+            MIN(region->box.width, region->box.height) / 4.0)
+            return true;
+    }
+    return false;
+}
+
+/* An edge or a corner scores well on many others. So what was found is sought back in the project's
+ * movie: if it looks clearly more like some unmarked place there, it is that place. */
+static bool check_way_back(const Search *search, const GPtrArray *regions, int index, double score,
+                           GError **error) {
+    const StLocator *locator = search->locator;
+    if (score + LEAST_CLEAR_LEAD >= 1)
+        return true;
+    const StRegion *found = regions->pdata[index];
+    StPoint here = st_region_centre(found), home = st_region_centre(locator->regions->pdata[index]);
+    double reach = regions->len <= MAX_ANCHORS ? INFINITY : 2 * locator->marks[index].reach;
+    g_autoptr(GArray) matches = find_matches(search, picture_of(search, search->pictures, index),
+                                             picture_of(search, locator->pictures, index), found,
+                                             (StPoint){home.x - here.x, home.y - here.y}, reach,
+                                             (float)(score + LEAST_CLEAR_LEAD), error);
+    if (!matches || !matches->len)
+        return matches != NULL;
+    Match best = g_array_index(matches, Match, 0);
+    if (score >= plausible_floor(best.score) ||
+        is_marked(locator, (StPoint){here.x + best.shift.x, here.y + best.shift.y}))
+        return true;
+    g_autofree char *name = name_of(regions, index);
+    return st_fail(error, ST_ERROR_INPUT,
+                   _("Region %s of the project was not found: its best match is another feature"),
+                   name);
+}
+
 static bool check_apart(const StLocator *locator, const GPtrArray *regions, GError **error) {
     for (int i = 0; i < (int)regions->len; i++) {
         const Mark *mark = &locator->marks[i];
@@ -335,6 +387,7 @@ bool st_locator_find(const StLocator *locator, StSource *movie, double min_match
     bool in_doubt = false;
     StPoint shift = common_shift(&search, &in_doubt);
 
+    g_autofree double *scores = g_new(double, regions->len);
     int worst = 0;
     *match = 1;
     for (int i = 0; i < (int)regions->len; i++) {
@@ -348,6 +401,7 @@ bool st_locator_find(const StLocator *locator, StSource *movie, double min_match
         StRegion *region = regions->pdata[i];
         region->box.x += (int)lround(found.shift.x);
         region->box.y += (int)lround(found.shift.y);
+        scores[i] = found.score;
         if (found.score < *match) {
             *match = found.score;
             worst = i;
@@ -363,5 +417,8 @@ bool st_locator_find(const StLocator *locator, StSource *movie, double min_match
     if (in_doubt)
         return st_fail(error, ST_ERROR_INPUT,
                        _("The project's regions fit in more than one place"));
+    for (int i = 0; i < (int)regions->len; i++)
+        if (!check_way_back(&search, regions, i, scores[i], error))
+            return false;
     return check_apart(locator, regions, error);
 }

@@ -1,4 +1,5 @@
 lib_sources += files(
+  'inputs.c',
   'locate.c',
   'movie.c',
   'names.c',

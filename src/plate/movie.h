@@ -18,10 +18,10 @@ typedef struct {
 
 typedef struct {
     StPlate *plate;
-    const char *input; /* as typed */
-    char *path;        /* absolute */
-    char *name;        /* of its outputs */
-    char **roi_files;  /* those beside it */
+    char *input;      /* as typed */
+    char *path;       /* absolute */
+    char *name;       /* of its outputs */
+    char **roi_files; /* those beside it */
 
     StMovieState state;
     char *message;
@@ -33,6 +33,9 @@ typedef struct {
 /* movie.c: sets the state, message and summary. */
 void st_plate_movie_run(StPlateMovie *movie, StDeviceChoice device, int threads);
 
+/* inputs.c: fills `movies`. One that is named twice is listed once. */
+void st_plate_list_movies(StPlate *plate);
+
 /* names.c */
 
 #define ST_PLATE_SUMMARY "summary"
@@ -43,6 +46,8 @@ void st_plate_movie_run(StPlateMovie *movie, StDeviceChoice device, int threads)
 void st_plate_name_movies(StPlate *plate);
 /* A file's name without its folder and extension. */
 char *st_plate_stem(const char *path);
+/* In lower case, with its dot. */
+char *st_plate_extension(const char *name);
 /* FOLDER/SUBFOLDER/NAME + SUFFIX; `subfolder` may be empty. */
 char *st_plate_output(const StPlateMovie *movie, const char *subfolder, const char *suffix);
 

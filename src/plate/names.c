@@ -16,6 +16,11 @@ char *st_plate_stem(const char *path) {
     return name;
 }
 
+char *st_plate_extension(const char *name) {
+    const char *dot = strrchr(name, '.');
+    return g_ascii_strdown(dot ? dot : "", -1);
+}
+
 static char *output_path(const StPlate *plate, const char *subfolder, const char *name,
                          const char *suffix) {
     g_autofree char *file = g_strconcat(name, suffix, NULL);

@@ -14,6 +14,7 @@ enum {
 };
 
 static void free_movie(StPlateMovie *movie) {
+    g_free(movie->input);
     g_free(movie->path);
     g_free(movie->name);
     g_strfreev(movie->roi_files);
@@ -60,22 +61,6 @@ static bool load_shared(StPlate *plate, GError **error) {
             return false;
     }
     return st_settings_set_all(&plate->shared->settings, options->settings, error);
-}
-
-/* A movie that is named twice is done once. */
-static void list_movies(StPlate *plate) {
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    for (const char *const *input = plate->options->inputs; *input; input++) {
-        g_autofree char *path = g_canonicalize_filename(*input, NULL);
-        if (g_hash_table_contains(seen, path))
-            continue;
-        StPlateMovie *movie = g_new(StPlateMovie, 1);
-        *movie = (StPlateMovie){.plate = plate, .input = *input, .path = g_steal_pointer(&path)};
-        g_hash_table_add(seen, movie->path);
-        g_ptr_array_add(plate->movies, movie);
-    }
-    st_plate_name_movies(plate);
-    st_plate_find_roi_files(plate);
 }
 
 static bool make_folder(const StPlate *plate, const char *subfolder, GError **error) {
@@ -166,7 +151,9 @@ bool st_plate_run(const StPlateOptions *options, GError **error) {
             return false;
     if (!load_shared(&plate, error))
         return false;
-    list_movies(&plate);
+    st_plate_list_movies(&plate);
+    st_plate_name_movies(&plate);
+    st_plate_find_roi_files(&plate);
     if (!make_folders(&plate, error) || !run_movies(&plate, error))
         return false;
     if (options->parts)

@@ -22,11 +22,6 @@ static void free_listing(Listing *listing) {
     g_free(listing);
 }
 
-static char *extension_of(const char *name) {
-    const char *dot = strrchr(name, '.');
-    return g_ascii_strdown(dot ? dot : "", -1);
-}
-
 static const Listing *list_folder(GHashTable *listings, const char *folder) {
     Listing *listing = g_hash_table_lookup(listings, folder);
     if (listing)
@@ -41,7 +36,7 @@ static const Listing *list_folder(GHashTable *listings, const char *folder) {
             continue;
         g_hash_table_insert(listing->files, g_ascii_strdown(name, -1),
                             g_build_filename(folder, name, NULL));
-        char *extension = extension_of(name);
+        char *extension = st_plate_extension(name);
         int count = GPOINTER_TO_INT(g_hash_table_lookup(listing->extensions, extension));
         g_hash_table_insert(listing->extensions, extension, GINT_TO_POINTER(count + 1));
     }
@@ -70,7 +65,7 @@ static const char *unnamed_set(GHashTable *listings, const char *movie, const Li
                                const char *name) {
     if (g_file_test(movie, G_FILE_TEST_IS_DIR))
         return g_hash_table_lookup(list_folder(listings, movie)->files, UNNAMED_SET);
-    g_autofree char *extension = extension_of(name);
+    g_autofree char *extension = st_plate_extension(name);
     bool alone = GPOINTER_TO_INT(g_hash_table_lookup(beside->extensions, extension)) == 1;
     return alone ? g_hash_table_lookup(beside->files, UNNAMED_SET) : NULL;
 }

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 
+import cv2
 import numpy as np
 import pytest
 import tifffile
@@ -169,6 +170,40 @@ def test_a_later_run_does_not_take_another_movies_name(spiraltrack, tmp_path):
     assert [amplitude_of("A1"), amplitude_of("p2_A1")] == pytest.approx([1, 2], abs=0.05)
     again = spiraltrack("batch", "p2/A1.tif", "p1/A1.tif", *boxes(), "-o", "out")
     assert "skipped: 2" in again.stderr
+
+
+def test_a_folder_is_one_movie_or_a_plate_of_them(spiraltrack, tmp_path):
+    for name in ("A10", "A2"):
+        frames = tifffile.imread(write_well(tmp_path / f"stacks/{name}.TIF", frames=3))
+        for folder in (f"wells/B{name}", "stills"):
+            os.makedirs(folder, exist_ok=True)
+            for index, frame in enumerate(frames):
+                tifffile.imwrite(f"{folder}/{index}.tif", frame)
+    (tmp_path / "stacks/notes.txt").write_text("Monday")
+    spiraltrack("batch", "stacks", "wells", "stills/", *boxes(), "-o", "out")
+    assert list(summary()) == ["A2", "A10", "BA2", "BA10", "stills"]
+    assert {row["frames"] for row in summary().values()} == {"3"}
+
+
+def test_real_wells_are_located_or_refused(spiraltrack, data):
+    frame = tifffile.imread(data / "footage/micropillars/0000.TIF")
+    turns = {"marked": (0, 1), "turned": (6, 1), "wider": (0, 1.06), "upright": (90, 1)}
+    moves = {name: cv2.getRotationMatrix2D((256, 256), *turn) for name, turn in turns.items()}
+    for name, move in moves.items():
+        move[:, 2] += (0, 0) if name == "marked" else (-8, 40)
+        well = cv2.warpAffine(frame, move, (512, 512), borderMode=cv2.BORDER_REPLICATE)
+        tifffile.imwrite(f"{name}.tif", [well, well])
+    pillars = ["--roi=12,215,100,100", "--roi=405,215,100,100"]
+    corners = ["--roi=0,427,64,64", "--roi=392,269,64,64"]
+    for regions, surely_found in ((pillars, 3), (corners, 1)):
+        spiraltrack("track", "marked.tif", *regions, "--save-project=p.spiraltrack")
+        movies = [f"{name}.tif" for name in moves]
+        spiraltrack("batch", *movies, "--project=p.spiraltrack", "-o", "out", status=1)
+        done = [name for name, row in summary().items() if row["result"] == "done"]
+        assert done[:surely_found] == list(moves)[:surely_found]
+        for name in done:
+            truth = [moves[name] @ (*centre, 1) for centre in start_of("marked")]
+            np.testing.assert_allclose(start_of(name), truth, atol=5)
 
 
 def test_it_goes_on_past_bad_movies(spiraltrack, tmp_path):
