@@ -10,7 +10,7 @@
 #include "results/record.h"
 
 enum {
-    FOLDS = 8,
+    FOLDS = ST_DRIFT_FOLDS,
     COMMON = FOLDS, /* the estimate from every fold */
     ESTIMATES,
     MEMORY_FRAMES = 32,
@@ -77,8 +77,8 @@ StDrift *st_drift_new(const GArray *labels, const char *references, GError **err
         drift->references[i] =
             (Reference){.region = region, .fold = i % FOLDS, .known = follower->started};
         follower->named = !st_labels_means_all(references);
-        /* A sole reference is the drift by definition. */
-        if (drift->reference_count > 1)
+        /* A sole named reference is the drift by definition. */
+ if (drift->reference_count > 1 || !follower->named)
             follower->estimate = i % FOLDS;
     }
     int sharers[ESTIMATES] = {0}; /* a region that follows each estimate, plus one */

@@ -7,6 +7,11 @@ typedef struct {
     float x, y;
 } StShift;
 
+/* References are dealt into this many folds, and each is corrected by the other folds. */
+enum {
+    ST_DRIFT_FOLDS = 8
+};
+
 typedef struct StDrift StDrift;
 
 /* `references` is "all" or a list as st_labels_select() takes it. */

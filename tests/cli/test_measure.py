@@ -105,8 +105,12 @@ def test_beats_of_one_region_despite_noise_and_drift(spiraltrack, csv, rng, dire
 @pytest.mark.parametrize("sign", [1, -1])
 def test_an_undershoot_and_its_rebound_are_neither_rest_nor_beats(spiraltrack, csv, rng, sign):
     times = np.arange(480) / 60
-    shape = 3 * twitches(times, 1.6, 0.15, 0.2, first=0.3) - 1.5 * twitches(times, 1.6, 0.1, 0.1, first=0.65)
-    shape += 0.7 * twitches(times, 1.6, 0.05, 0.05, first=0.85) - 1.2 * twitches(times, 1.6, 0.05, 0.05, first=0.95)
+    shape = 3 * twitches(times, 1.6, 0.15, 0.2, first=0.3) - 1.5 * twitches(
+        times, 1.6, 0.1, 0.1, first=0.65
+    )
+    shape += 0.7 * twitches(times, 1.6, 0.05, 0.05, first=0.85) - 1.2 * twitches(
+        times, 1.6, 0.05, 0.05, first=0.95
+    )
     moved = along(shape, (sign, 0)) + rng.normal(0, 0.01, (480, 1, 2))
     found = summarise(spiraltrack, "beats", write_tracks(csv, moved, times=times)).loc["0"].value
     assert (found.beats, found.rate, found.amplitude) == approx((5, 37.5, 3), rel=0.01)
@@ -176,6 +180,16 @@ def test_msd_removes_drift_and_leaves_the_references_out(spiraltrack, csv, rng):
     assert (found.diffusion_coefficient, found.exponent) == approx((0.5, 1), rel=0.06)
 
 
+@pytest.mark.parametrize("regions", [2, 4, 12])
+def test_a_drift_from_few_diffusing_beads_adds_no_diffusion(spiraltrack, csv, rng, regions):
+    times = np.arange(24000 // regions) / 10
+    write_tracks(
+        csv, brownian(rng, times, regions, 0.5) + brownian(rng, times, 1, 4.0), times=times
+    )
+    found = summarise(spiraltrack, "msd", csv, "--drift", "all").loc["all"].value
+    assert found.diffusion_coefficient == approx(0.5, rel=0.06)
+
+
 def test_spectrum_equals_scipy(spiraltrack, csv, rng):
     moved = np.round(rng.normal(0, 0.5, (1024, 1, 2)), 4)
     write_tracks(csv, moved, times=np.arange(1024) / 200)
@@ -220,7 +234,9 @@ def test_a_vibration_below_the_noise_and_the_drift_is_found(spiraltrack, csv, rn
 
 def test_states_are_the_nearest_convex_mixture(spiraltrack, csv, rng):
     shapes = rng.normal(0, 3, (4, 6, 2))
-    weights = np.concatenate([np.eye(4), rng.dirichlet(np.ones(4), 10), rng.normal(0.25, 1, (30, 4))])
+    weights = np.concatenate(
+        [np.eye(4), rng.dirichlet(np.ones(4), 10), rng.normal(0.25, 1, (30, 4))]
+    )
     moved = np.einsum("fs,sra->fra", weights, shapes)
     moved[9, 2] = np.nan
     write_tracks(csv, moved)

@@ -9,7 +9,9 @@ import pandas as pd
 def make_tracks(moved, *, centres=None, times=None, status=None, pixel_size=None, **columns):
     """`moved` has the shape (frames, regions, 2), and NaN where a region is lost."""
     frames, regions, _ = moved.shape
-    centres = np.array([(50.5 + 40 * i, 60.5) for i in range(regions)] if centres is None else centres)
+    centres = np.array(
+        [(50.5 + 40 * i, 60.5) for i in range(regions)] if centres is None else centres
+    )
     moved = np.round(moved, 4)
     if status is None:
         status = np.where(np.isnan(moved[..., 0]), "lost", "ok")

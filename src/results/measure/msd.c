@@ -1,6 +1,7 @@
 /* Mean squared displacement, and the diffusion coefficient. */
 #include "core/error.h"
 #include "results/measure/measurement.h"
+#include "results/median.h"
 
 enum {
     DEFAULT_LAST_LAG = 5,
@@ -160,10 +161,59 @@ static void each(const StMeasurement *measurement, StSubject *subject) {
         if (grid->blocks > 1)
             add_sums(subject->data, sums, grid->lag_count, 1);
     }
+}
+
+static double own_diffusion(const StMeasurement *measurement, int subject) {
     double estimates[ESTIMATES];
-    fit(grid, subject->data, estimates);
-    st_subject_find(measurement, subject, "diffusion_coefficient", estimates[DIFFUSION],
-                    "{L}^2/{T}");
+    fit(measurement->data, measurement->subjects[subject].data, estimates);
+    return estimates[DIFFUSION];
+}
+
+/* Where all regions tell the drift, how many correct each one in a typical frame; otherwise 0. */
+static double count_correctors(const StMeasurement *measurement) {
+    int count = st_tracks_count(measurement->tracks);
+    double rows = 0;
+    for (int i = 0; i < count; i++) {
+        StTrackView view = st_tracks_view(measurement->tracks, i);
+        if (!view.shifts || view.is_reference)
+            return 0;
+        for (int sample = 0; sample < measurement->timeline.count; sample++)
+            rows +=
+                st_status_is_trusted(view.records[measurement->timeline.positions[sample]].status);
+    }
+    return rows / measurement->timeline.count * (1 - 1.0 / MIN(count, ST_DRIFT_FOLDS));
+}
+
+/* A drift that is the mean of n wandering regions wanders too, and adds 1/n of their diffusion to
+ * every track. The median region is like those that the drift follows. */
+static void discount_drift(StMeasurement *measurement) {
+    const Grid *grid = measurement->data;
+    double correctors = count_correctors(measurement);
+    if (correctors == 0)
+        return;
+    if (measurement->subject_count < st_tracks_count(measurement->tracks)) {
+        st_measurement_note(measurement,
+                            _("The drift adds %.1f%% of the other regions’ diffusion; that is "
+                              "taken off only when all regions are measured."),
+                            100 / fmax(correctors, 1));
+        return;
+    }
+    g_autofree double *coefficients = g_new(double, measurement->subject_count);
+    int count = 0;
+    for (int i = 0; i < measurement->subject_count; i++) {
+        coefficients[count] = own_diffusion(measurement, i);
+        count += !isnan(coefficients[count]);
+    }
+    double added = count ? fmax(st_median(coefficients, count), 0) / (fmax(correctors, 1) + 1) : 0;
+    for (int i = 0; i < measurement->subject_count; i++) {
+        Sums *sums = measurement->subjects[i].data;
+        for (Sums *end =
+                 sums_of(&measurement->subjects[i], grid, grid->blocks - 1) + grid->lag_count;
+             sums < end; sums++)
+            sums->squares -= 4 * added * sums->time;
+    }
+    st_measurement_note(measurement, _("The drift’s own wandering, D = %.2g, is taken off."),
+                        added);
 }
 
 /* The jackknife: the scatter of the fits that each leave one block out. */
@@ -200,11 +250,14 @@ static bool end(StMeasurement *measurement, GError **error) {
     Grid *grid = measurement->data;
     StSubject *all = &measurement->all;
     Sums *sums = all->data = g_new0(Sums, grid->lag_count);
+    discount_drift(measurement);
     int tracks = 0;
     for (int i = 0; i < measurement->subject_count; i++) {
         const Sums *own = measurement->subjects[i].data;
         add_sums(sums, own, grid->lag_count, 1);
         tracks += own[grid->first_fitted].count > 0;
+        st_subject_find(measurement, &measurement->subjects[i], reported[DIFFUSION][0],
+                        own_diffusion(measurement, i), reported[DIFFUSION][1]);
     }
     double estimates[ESTIMATES], reaches[ESTIMATES];
     fit(grid, sums, estimates);

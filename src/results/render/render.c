@@ -135,8 +135,9 @@ static StPoint origin_at(const Job *job, int position) {
 static bool plan_origins(Job *job, GError **error) {
     const StRender *render = job->render;
     if (render->mode == ST_RENDER_STABILISED) {
-        if (!st_tracks_has_drift(render->tracks) &&
-            !st_tracks_set_drift(render->tracks, "all", error))
+        /* A lone region has nothing to be corrected by, but the movie can still follow it. */
+        bool corrected = st_tracks_has_drift(render->tracks) && st_tracks_count(render->tracks) > 1;
+        if (!corrected && !st_tracks_set_drift(render->tracks, "all", error))
             return false;
         st_tracks_correct(render->tracks, 0);
     }
