@@ -37,7 +37,7 @@ def test_packed_samples(path, bits):
     dtype = "u1" if bits <= 8 else "u2" if bits <= 16 else "u4"
     planes = (frames[..., None] >> np.arange(bits - 1, -1, -1) & 1).reshape(2, 9, -1)
     rows = np.packbits(planes.astype("u1"), axis=-1)
-    tifffile.imwrite(path, rows, metadata=None)
+    tifffile.imwrite(path, rows, metadata=None, photometric="minisblack")
     with tifffile.TiffFile(path, mode="r+") as file:
         for page in list(file.pages):
             page.tags["ImageWidth"].overwrite(13)
@@ -330,7 +330,7 @@ def test_a_header_that_claims_too_many_planes(path, layout):
 
 
 @pytest.mark.parametrize(
-    "layout", [{}, {"imagej": True, "metadata": {"axes": "TYX"}}, {"compression": "zlib"}]
+    "layout", [{}, {"imagej": True, "metadata": {"axes": "TYX"}}, {"compression": "zlib"}, {"metadata": None}]
 )
 def test_a_file_cut_short_gives_the_frames_that_it_has(path, layout):
     frames = noise((10, 40, 50), "u2")

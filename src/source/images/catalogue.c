@@ -3,6 +3,10 @@
 #include "core/error.h"
 #include "core/limits.h"
 
+enum {
+    MAX_PADDING = 16
+};
+
 /* Where a file's pages are. */
 typedef struct {
     GArray *directories;
@@ -88,11 +92,15 @@ static bool read_listed_page(const Index *index, const StTiffFile *tiff, int num
 
 /* ImageJ and tifffile put all planes back to back and the other directories after them, where a
  * cut takes them first. Past 4 GB they write none, and nor does MetaMorph. */
-static int planes_back_to_back(const Index *index, const StTiffFile *tiff) {
+static int planes_back_to_back(const Index *index, const StTiffFile *tiff, int *claimed) {
     StTiffPage first;
     if (!read_listed_page(index, tiff, 0, &first) || !first.rows_offset || !plane_size(&first))
         return 0;
-    uint64_t end = tiff->size;
+    /* The second directory's place, just after a whole number of planes, counts them too. */
+    uint64_t span = first.directory.next - first.rows_offset, end = tiff->size;
+    if (first.directory.next > first.rows_offset && span % plane_size(&first) < MAX_PADDING &&
+        *claimed <= 1)
+        *claimed = st_axis_size(floor((double)span / (double)plane_size(&first)));
     if (first.directory.offset > first.rows_offset)
         end = MIN(end, first.directory.offset);
     if (first.directory.next > first.rows_offset)
@@ -109,8 +117,8 @@ static void fill_index(StCatalogue *catalogue, int file, const StTiffFile *tiff,
     for (StTiffPage last; index->count > 0; index->count--, broken = true)
         if (read_listed_page(index, tiff, index->count - 1, &last) && st_tiff_page_is_whole(&last))
             break;
-    int room = claimed > index->count ? planes_back_to_back(index, tiff) : 0;
-    if (room > index->count) {
+    int room = broken || claimed > index->count ? planes_back_to_back(index, tiff, &claimed) : 0;
+    if (MIN(room, claimed) > index->count) {
         index->back_to_back = true;
         index->count = MIN(room, claimed);
         broken = broken && room < claimed;

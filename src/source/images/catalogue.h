@@ -44,6 +44,7 @@ void st_catalogue_extent(const StCatalogue *catalogue, unsigned first, int sizes
  * call for it. */
 int st_catalogue_pages(StCatalogue *catalogue, int file, int claimed);
 
-/* False if the page is missing or damaged. `tiff` is that file. Any thread may call these two. */
+/* False if the page is missing or damaged. `tiff` is that file. Any thread may call this and
+ * st_catalogue_pages(). */
 bool st_catalogue_read_page(StCatalogue *catalogue, int file, const StTiffFile *tiff, int number,
                             StTiffPage *page);

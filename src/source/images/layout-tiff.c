@@ -117,10 +117,12 @@ bool st_catalogue_add_tiff(StCatalogue *catalogue, int file, int position, GErro
     if (micromanager)
         return st_catalogue_add_micromanager(catalogue, file, &first, error);
     /* tifffile and Bio-Formats put the OME-XML last, where a cut takes it first. */
-    if (!*description && st_tiff_count(&first.directory, ST_TAG_DESCRIPTION) > SHORTEST_OME_XML)
-        st_backend_warn(catalogue->backend,
-                        _("“%s” has lost its description, so every page counts as a frame, even "
-                          "if the pages were channels or slices"),
-                        path);
+    if (st_tiff_count(&first.directory, ST_TAG_DESCRIPTION) > SHORTEST_OME_XML &&
+        st_tiff_text_is_lost(&first.directory, ST_TAG_DESCRIPTION))
+        return st_fail(error, ST_ERROR_INPUT,
+                       _("“%s” is cut short and has lost the description that tells frames from "
+                         "channels and slices. Copy it again, or arrange its pages in Fiji and "
+                         "save them"),
+                       path);
     return add_single_file(catalogue, file, &first, description, error);
 }

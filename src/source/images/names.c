@@ -2,6 +2,8 @@
 
 #include "core/error.h"
 
+static const char LETTERS[] = "abcdefghijklmnopqrstuvwxyz", DIGITS[] = "0123456789";
+
 typedef struct {
     StNamedImage image;
     int kind;         /* see image_kind() */
@@ -56,7 +58,7 @@ static char *sort_key(const char *path) {
         }
         while (*path == '0')
             path++;
-        size_t digits = strspn(path, "0123456789"), length = MIN(digits, 99);
+        size_t digits = strspn(path, DIGITS), length = MIN(digits, 99);
         *out++ = (char)('0' + length / 10);
         *out++ = (char)('0' + length % 10);
         out = mempcpy(out, path, digits);
@@ -135,9 +137,9 @@ static void take_label(const Arrangement *all, Name *name, StAxis axis, char *st
 /* Moves parts such as "c2" and "z_010" from the time label to their own axes. */
 static void take_axis_words(const Arrangement *all, Name *name) {
     for (char *word = (char *)base_name(name->time_label); *word;) {
-        size_t letters = strspn(word, "abcdefghijklmnopqrstuvwxyz");
+        size_t letters = strspn(word, LETTERS);
         size_t gap = word[letters] == '_' || word[letters] == '-';
-        size_t digits = strspn(word + letters + gap, "0123456789");
+        size_t digits = strspn(word + letters + gap, DIGITS);
         StAxis axis = digits ? word_axis(word, letters) : ST_AXIS_TIME;
         if (axis == ST_AXIS_TIME)
             word += MAX(letters, 1);
@@ -150,8 +152,8 @@ static void take_axis_words(const Arrangement *all, Name *name) {
 /* Micro-Manager 1 names its images img_000000012_DAPI_003: time, channel, slice. */
 static bool take_micromanager_words(const Arrangement *all, Name *name) {
     const char *base = base_name(name->image.path), *last = strrchr(base, '_');
-    if (!g_str_has_prefix(base, "img_") || strspn(base + 4, "0123456789") != 9 || base[13] != '_' ||
-        last == base + 13 || strspn(last + 1, "0123456789") != 3)
+    if (!g_str_has_prefix(base, "img_") || strspn(base + 4, DIGITS) != 9 || base[13] != '_' ||
+        last == base + 13 || strspn(last + 1, DIGITS) != 3)
         return false;
     char *channel = strchr(base_name(name->time_label) + 4, '_'), *slice = strrchr(channel, '_');
     take_label(all, name, ST_AXIS_SLICE, slice, strlen(slice));
@@ -159,8 +161,23 @@ static bool take_micromanager_words(const Arrangement *all, Name *name) {
     return true;
 }
 
+/* The digits in Cy5 and 488nm count nothing, so they become capitals, which keys lack. */
+static void spell_dye_numbers(char *label) {
+    static const char *const dyes[] = {"cy", "af", "alexa", "atto"};
+    while (*label) {
+        size_t letters = strspn(label, LETTERS), digits = strspn(label + letters, DIGITS);
+        bool dye = digits && g_str_has_prefix(label + letters + digits, "nm");
+        for (size_t i = 0; i < G_N_ELEMENTS(dyes) && digits; i++)
+            dye |= strlen(dyes[i]) == letters && g_str_has_prefix(label, dyes[i]);
+        for (size_t i = letters; dye && i < letters + digits; i++)
+            label[i] += 'A' - '0';
+        label += MAX(letters + digits, 1);
+    }
+}
+
 static void reset_labels(const Arrangement *all, Name *name) {
     name->time_label = g_string_chunk_insert(all->strings, name->key);
+    spell_dye_numbers(name->time_label);
     for (int axis = 0; axis < ST_AXIS_COUNT; axis++) {
         name->labels[axis] = axis == ST_AXIS_TIME ? name->time_label : "";
         name->image.place[axis] = 0;
@@ -273,7 +290,6 @@ static bool find_parallel_series(const Arrangement *all) {
     unsigned shared = 0, others = 0;
     for (unsigned i = 0; i < all->names->len; i++) {
         const Name *name = name_at(all, i);
-        /* From the first digit on: a channel's name may hold digits of its own, as Cy5 does. */
         numbers[i] = keep_part(all, name->time_label, true);
         if (series_length(counts, name) == 1)
             continue;

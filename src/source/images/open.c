@@ -71,18 +71,34 @@ static GPtrArray *list_images(const char *const *given, GError **error) {
     return NULL;
 }
 
+/* The time that a single image records for itself, or NaN. */
+static double own_time(StCatalogue *catalogue, int file) {
+    GArray *planes = catalogue->planes;
+    unsigned count = planes->len;
+    bool added = st_catalogue_add_tiff(catalogue, file, 0, NULL) && planes->len > count;
+    double time_s = added ? g_array_index(planes, StPlane, count).time_s : NAN;
+    g_array_set_size(planes, count);
+    return time_s;
+}
+
+/* Replaces the first image's plane, if it has one. The others are opened only if it has a time. */
 static bool add_single_images(StCatalogue *catalogue, const GArray *images, GError **error) {
+    StCalibration calibration = catalogue->calibration;
+    bool timed =
+        catalogue->planes->len && !isnan(g_array_index(catalogue->planes, StPlane, 0).time_s);
     g_array_set_size(catalogue->planes, 0);
-    catalogue->one_page_each = true;
-    catalogue->has_time_axis = false;
-    catalogue->positions = 0;
     for (unsigned i = 0; i < images->len; i++) {
         const StNamedImage *image = &g_array_index(images, StNamedImage, i);
-        StPlane plane = {.file = st_catalogue_add_file(catalogue, image->path), .time_s = NAN};
+        StPlane plane = {.file = st_catalogue_add_file(catalogue, image->path)};
+        plane.time_s = timed ? own_time(catalogue, plane.file) : NAN;
         memcpy(plane.place, image->place, sizeof plane.place);
         if (!st_catalogue_add_plane(catalogue, plane, error))
             return false;
     }
+    catalogue->one_page_each = true;
+    catalogue->has_time_axis = false;
+    catalogue->positions = 0;
+    catalogue->calibration = calibration;
     st_catalogue_add_micromanager_times(catalogue);
     return true;
 }

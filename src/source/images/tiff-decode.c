@@ -7,8 +7,8 @@
 #include <tiffio.h>
 
 enum {
-    BAND_BYTES = 1 << 18, /* of plain rows converted at a time: they stay in the cache */
-    MAX_BLOCK_BYTES = G_MAXINT,
+    BAND_BYTES = 1 << 18,   /* of plain rows converted at a time: they stay in the cache */
+    SPARE_BYTES = 64 << 20, /* for tiles larger than their page */
 };
 
 typedef struct {
@@ -55,10 +55,15 @@ void st_tiff_decoder_free(StTiffDecoder *decoder) {
 static bool reserve(Buffer *buffer, size_t size) {
     if (size > buffer->size) {
         g_free(buffer->bytes);
-        buffer->bytes = size <= MAX_BLOCK_BYTES ? g_try_malloc(size) : NULL;
+        buffer->bytes = g_try_malloc(size);
         buffer->size = buffer->bytes ? size : 0;
     }
     return buffer->bytes;
+}
+
+/* No sound page needs a larger buffer. */
+static tmsize_t largest_block(const StTiffPage *page) {
+    return (tmsize_t)(2 * page->row_size * page->format.height + SPARE_BYTES);
 }
 
 static uint8_t *frame_at(const Job *job, int x, int y) {
@@ -157,7 +162,7 @@ static bool decode_block(const Job *job, TIFF *tiff, const Block *block) {
     for (int plane = 0; plane < block->planes; plane++) {
         Buffer *buffer = &job->decoder->blocks[plane];
         uint16_t sample = job->page->planar ? (uint16_t)(MAX(job->channel, 0) + plane) : 0;
-        if (size <= 0 || !reserve(buffer, (size_t)size))
+        if (size <= 0 || size > largest_block(job->page) || !reserve(buffer, (size_t)size))
             return false;
         tmsize_t got = TIFFIsTiled(tiff)
                            ? TIFFReadTile(tiff, buffer->bytes, x, y, 0, sample)
@@ -258,7 +263,7 @@ static int on_message(G_GNUC_UNUSED TIFF *tiff, void *job, const char *module,
  * directory visited. */
 static bool decode_with_libtiff(Job *job) {
     TIFFOpenOptions *options = TIFFOpenOptionsAlloc();
-    TIFFOpenOptionsSetMaxSingleMemAlloc(options, MAX_BLOCK_BYTES);
+    TIFFOpenOptionsSetMaxSingleMemAlloc(options, largest_block(job->page));
     TIFFOpenOptionsSetErrorHandlerExtR(options, on_message, job);
     TIFFOpenOptionsSetWarningHandlerExtR(options, on_message, job);
     TIFF *tiff = TIFFClientOpenExt("", "rhm", job, client_read, client_read, client_seek,

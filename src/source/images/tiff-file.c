@@ -117,11 +117,11 @@ bool st_tiff_directory_read(const StTiffFile *file, uint64_t offset, StTiffDirec
 
 /* Writers space their directories evenly, so the chain can be picked up again behind damage. Lists
  * the damaged directories, and returns the next sound one's offset or 0. */
-static uint64_t skip_damage(const StTiffFile *file, GArray *pages) {
-    if (pages->len < 3)
+static uint64_t skip_damage(const StTiffFile *file, GArray *pages, uint64_t damaged) {
+    if (pages->len == 0)
         return 0;
     const uint64_t *last = &g_array_index(pages, uint64_t, pages->len - 1);
-    uint64_t origin = last[0], spacing = last[0] - last[-1];
+    uint64_t origin = last[0], spacing = pages->len > 2 ? origin - last[-1] : damaged - origin;
     StTiffDirectory directory;
     for (uint64_t steps = 1; steps <= MAX_SKIPPED_DIRECTORIES && spacing < file->size; steps++) {
         if (!st_tiff_directory_read(file, origin + steps * spacing, &directory))
@@ -144,7 +144,7 @@ GArray *st_tiff_file_pages(const StTiffFile *file, bool *broken) {
             break;
         }
         if (!st_tiff_directory_read(file, offset, &directory)) {
-            offset = skip_damage(file, pages);
+            offset = skip_damage(file, pages, offset);
             *broken = !offset;
             continue;
         }
@@ -214,4 +214,10 @@ char *st_tiff_text(const StTiffDirectory *directory, StTiffTag tag) {
     char *text = g_malloc(size + 1);
     text[read_values(directory->file, field, 1, 0, size, text) ? size : 0] = '\0';
     return text;
+}
+
+bool st_tiff_text_is_lost(const StTiffDirectory *directory, StTiffTag tag) {
+    const StTiffField *field = &directory->fields[tag];
+    char last = 0;
+    return field->count > 1 && !read_values(directory->file, field, 1, field->count - 2, 1, &last);
 }

@@ -83,3 +83,5 @@ uint64_t st_tiff_integer(const StTiffDirectory *directory, StTiffTag tag, uint64
 double st_tiff_rational(const StTiffDirectory *directory, StTiffTag tag);
 /* Terminated, and empty where the tag is absent or unreadable. */
 char *st_tiff_text(const StTiffDirectory *directory, StTiffTag tag);
+/* Whether it lies past the end of the file. */
+bool st_tiff_text_is_lost(const StTiffDirectory *directory, StTiffTag tag);

@@ -6,6 +6,10 @@
 
 #include <tiffio.h>
 
+enum {
+    MAX_SAMPLES = 256
+};
+
 static int small_integer(const StTiffDirectory *directory, StTiffTag tag, int fallback) {
     uint64_t value = st_tiff_integer(directory, tag, (uint64_t)fallback);
     return (int)MIN(value, G_MAXINT);
@@ -106,6 +110,9 @@ bool st_tiff_page_check(const StTiffPage *page, const char *path, GError **error
                        _("“%s” uses TIFF compression %d, which libtiff cannot decode. Save it "
                          "again from Fiji as a plain TIFF"),
                        path, page->compression);
+    if (page->samples > MAX_SAMPLES)
+        return st_fail(error, ST_ERROR_LIMIT, _("“%s” has %d samples a pixel; the limit is %d"),
+                       path, page->samples, MAX_SAMPLES);
     if (small_integer(&page->directory, ST_TAG_IMAGE_DEPTH, 1) > 1)
         return st_fail(error, ST_ERROR_INPUT,
                        _("“%s” keeps a volume in one page. Save it again with a page per plane"),
