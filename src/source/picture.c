@@ -80,6 +80,7 @@ bool st_picture_decoder_load(StPictureDecoder *decoder, const char *path, StSour
         decoder->frame = st_av.av_frame_alloc();
     st_av.av_frame_unref(decoder->frame);
 
+    packet->flags |= AV_PKT_FLAG_KEY; /* or a PNG is added to the one before */
     bool decoded = st_av.avcodec_send_packet(decoder->codec, packet) == 0 &&
                    st_av.avcodec_receive_frame(decoder->codec, decoder->frame) == 0;
     if (!decoded) {
