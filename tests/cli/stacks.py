@@ -39,6 +39,6 @@ def refused(*arguments, status=1):
 
 def write_micromanager(path, pages):
     """Pairs of a plane and what Micro-Manager notes about it."""
-    with tifffile.TiffWriter(path) as file:
+    with tifffile.TiffWriter(path, ome=False) as file:
         for plane, note in pages:
             file.write(plane, metadata=None, extratags=[(51123, "s", 0, json.dumps(note), False)])

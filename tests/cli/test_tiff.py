@@ -330,7 +330,13 @@ def test_a_header_that_claims_too_many_planes(path, layout):
 
 
 @pytest.mark.parametrize(
-    "layout", [{}, {"imagej": True, "metadata": {"axes": "TYX"}}, {"compression": "zlib"}, {"metadata": None}]
+    "layout",
+    [
+        {},
+        {"imagej": True, "metadata": {"axes": "TYX"}},
+        {"compression": "zlib"},
+        {"metadata": None},
+    ],
 )
 def test_a_file_cut_short_gives_the_frames_that_it_has(path, layout):
     frames = noise((10, 40, 50), "u2")
@@ -365,7 +371,7 @@ def test_a_damaged_page_is_marked(path, compression):
     assert reading.sums[4:] == sound[4:]
 
 
-@pytest.mark.parametrize("damaged", [1, 2, 5])
+@pytest.mark.parametrize("damaged", [2, 5, 7])
 def test_a_damaged_directory_keeps_the_later_frames_numbers(path, damaged):
     with tifffile.TiffWriter(path) as file:
         for frame in noise((9, 16, 16), "u1"):

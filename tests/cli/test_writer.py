@@ -32,9 +32,7 @@ def test_tiff_has_imagej_metadata_and_a_directory_a_page(convert, dtype, shape):
         assert file.series[0].axes == "TYX"
         assert (file.imagej_metadata["unit"], file.imagej_metadata["finterval"]) == ("micron", 300)
         assert file.pages[0].resolution == (6.25, 6.25)
-    np.testing.assert_array_equal(
-        cv2.imreadmulti(str(path), flags=cv2.IMREAD_UNCHANGED)[1], frames
-    )
+    np.testing.assert_array_equal(cv2.imreadmulti(str(path), flags=cv2.IMREAD_UNCHANGED)[1], frames)
 
 
 def test_a_playback_rate_stays_one(convert, spiraltrack, tmp_path):

@@ -1,9 +1,12 @@
 # Each NAME has fuzz-NAME.c and a folder seeds/NAME.
 fuzz_targets = [
   'csv',
+  'metadata',
+  'names',
   'options',
   'project',
   'roi',
+  'tiff',
   'zip',
 ]
 
