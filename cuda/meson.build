@@ -1,5 +1,6 @@
 # Each NAME.cu becomes a module that st_gpu_module_load() finds by NAME.
 cuda_modules = [
+  'filter',
   'frames',
   'track',
 ]

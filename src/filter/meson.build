@@ -1,4 +1,17 @@
 lib_sources += files(
+  'background.c',
+  'chain.c',
+  'colour-rank.c',
+  'colour.c',
+  'engine-cpu.c',
+  'engine-gpu.c',
+  'export.c',
   'feed.c',
+  'filter.c',
+  'levels.c',
+  'mask.c',
+  'matrix.c',
+  'preview.c',
+  'spread.c',
   'syntax.c',
 )

@@ -12,8 +12,7 @@ enum {
 
 typedef enum {
     /* Along columns, then rows. */
-    ST_OP_BLUR,     /* `weights` run from the centre outwards */
-    ST_OP_BANDPASS, /* a blur of `inner_radius`, whose weights follow, minus the blur */
+    ST_OP_BLUR, /* `weights` run from the centre outwards; the sum is divided by `gain` */
     ST_OP_ERODE,
     ST_OP_DILATE,
     /* Over a square window, for which `weights` has its rows. */
@@ -25,23 +24,28 @@ typedef enum {
     ST_OP_RIDGE, /* the Sobel gradient where it peaks across an edge, and 0 elsewhere */
     /* Pixel by pixel. */
     ST_OP_THRESHOLD, /* `gain` above `level`, else 0; a level of NaN is found in each frame */
-    ST_OP_LINEAR,    /* gain · pixel + level */
+    ST_OP_INVERT,    /* gain - pixel */
+    ST_OP_SCALE,     /* gain · pixel */
     ST_OP_ADD,       /* pixel + gain · image */
     ST_OP_MASK,      /* NaN where the frame's mask is zero */
 } StOpKind;
 
-typedef struct {
+typedef struct StOp {
     StOpKind kind;
     StSampleType from, to;
     StBorder border;
     bool has_nan; /* the input may hold NaN */
-    int radius, inner_radius;
+    bool sums_exactly; /* a box of whole numbers without gaps, whose sums fit an int32_t */
+    int radius;
     float gain, level;
-    float total, inner_total; /* of the weights, as float sums give it; 0 if any is negative */
+    float total; /* of the window's weights, as the float sums give it; 0 if any is negative */
+    int step;    /* which of the chain's steps this belongs to */
+
+    /* The chain owns these. */
+    float *weights;
     int weight_count;
-    int step;       /* which of the chain's steps this belongs to */
-    float *weights; /* owned by the chain, as is the image */
-    float *image;   /* rows of the frame's width */
+    float *image;       /* a frame, with its rows st_row_stride() apart */
+    struct StOp *inner; /* optional: a narrower blur of the same input, to subtract this one from */
 } StOp;
 
 static inline bool st_op_is_separable(const StOp *op) {

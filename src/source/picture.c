@@ -89,6 +89,7 @@ bool st_picture_decoder_load(StPictureDecoder *decoder, const char *path, StSour
     }
     StGreyOptions options = grey_options(decoder, ST_CHANNEL_DEFAULT);
     st_grey_describe(decoder->frame, &options, info);
+    info->lossy = decoder->codec->codec_id == AV_CODEC_ID_MJPEG;
     return st_check_frame_size(path, info->format.width, info->format.height, error);
 }
 

@@ -3,6 +3,7 @@ unit_tests = [
   'drift',
   'plot',
   'results',
+  'filter',
   'project',
   'reader',
   'regions',

@@ -93,6 +93,7 @@ void st_grey_describe(const AVFrame *frame, const StGreyOptions *options, StSour
     Route route = choose_route(layout, options->channel);
     info->colour = route == ROUTE_PALETTE ? palette_has_colour(frame) : layout->nb_components >= 3;
     info->channels = info->colour ? 3 : 1;
+    info->lossy = layout->nb_components >= 3 && !(layout->flags & AV_PIX_FMT_FLAG_RGB);
     if (route == ROUTE_SCALER)
         layout = st_av.av_pix_fmt_desc_get(scaler_format(layout));
     info->bit_depth = layout->comp[0].depth - (route == ROUTE_LUMA ? options->shift : 0);

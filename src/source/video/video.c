@@ -155,6 +155,8 @@ static bool describe_pixels(StVideo *video, const StContainer *container, const 
         .shift = added_bits(video->packets->codec, frame),
     };
     st_grey_describe(frame, &video->grey, info);
+    const AVCodecDescriptor *codec = st_av.avcodec_descriptor_get(video->packets->codec->codec_id);
+    info->lossy |= codec && codec->props & AV_CODEC_PROP_LOSSY;
     if (grey) {
         info->colour = false;
         info->channels = 1;

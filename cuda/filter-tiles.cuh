@@ -1,0 +1,355 @@
+/* Small filters on frames without gaps. A block loads a tile with its halo into shared memory, and
+ * each thread then makes 4 × 4 cells from a patch of it in registers. A cell is a float or, for
+ * ranking whole numbers, a Pair of pixels that lie ST_TILE_ROWS rows apart. */
+#pragma once
+
+#include "filter-quads.cuh"
+
+#include <type_traits>
+
+typedef uint32_t Pair;
+
+ST_INLINE Pair lower(Pair a, Pair b) {
+    return __vminu2(a, b);
+}
+
+ST_INLINE Pair higher(Pair a, Pair b) {
+    return __vmaxu2(a, b);
+}
+
+ST_INLINE float lower(float a, float b) {
+    return fminf(a, b);
+}
+
+ST_INLINE float higher(float a, float b) {
+    return fmaxf(a, b);
+}
+
+#define ST_CELL_NAME(name) name
+#define ST_CELL Pair
+#include "filter/median.h"
+#undef ST_CELL
+#define ST_CELL float
+#include "filter/median.h"
+
+constexpr int THREAD_ROWS = ST_TILE_ROWS / ST_PASS_WARPS;
+
+template <typename Sample>
+ST_INLINE Quad<Pair> to_pairs(const Raw<Sample> &upper, const Raw<Sample> &under) {
+    Quad<Pair> quad;
+    ST_UNROLL
+    for (int i = 0; i < 4; i++)
+        if constexpr (sizeof(Sample) == 1) /* each byte twice */
+            quad.at[i] = __byte_perm(upper.words[0], under.words[0], 0x4400 + 0x1111 * i);
+        else
+            quad.at[i] = __byte_perm(upper.words[i / 2], under.words[i / 2], i % 2 ? 0x7632 : 0x5410);
+    return quad;
+}
+
+template <typename Cell, int RADIUS> struct Tile {
+    static constexpr bool PAIRED = std::is_same_v<Cell, Pair>;
+    static constexpr int HALO = ST_TILE_HALO(RADIUS), ROWS = ST_TILE_ROWS + 2 * RADIUS;
+    static constexpr int LOADS = (ROWS + ST_PASS_WARPS - 1) / ST_PASS_WARPS;
+    static constexpr int OUTPUT_ROWS = PAIRED ? 2 * ST_TILE_ROWS : ST_TILE_ROWS;
+
+    const StPass &pass;
+    Quad<Cell> (*cells)[32];
+    int x, top; /* the thread's first column, and the block's first row */
+
+    __device__ __forceinline__ explicit Tile(const StPass &pass) : pass(pass) {
+        __shared__ Quad<Cell> shared[ROWS][32];
+        cells = shared;
+        x = blockIdx.x * (ST_TILE_COLUMNS - 2 * HALO) - HALO + 4 * threadIdx.x;
+        top = blockIdx.y * OUTPUT_ROWS;
+        if constexpr (!PAIRED)
+            for_type(pass.op.from, [&](auto sample) { load<decltype(sample)>(); });
+        else if (pass.op.from == ST_SAMPLE_U8)
+            load<uint8_t>();
+        else
+            load<uint16_t>();
+        __syncthreads();
+        if (blockIdx.x == 0 || x - 4 * (int)threadIdx.x + ST_TILE_COLUMNS > pass.width) {
+            fill_columns_past_edge();
+            __syncthreads();
+        }
+    }
+
+    /* All of a thread's loads are under way before it uses the first. */
+    template <typename Sample> __device__ __forceinline__ void load() {
+        if (x < 0 || x >= pass.width)
+            return;
+        Raw<Sample> raw[LOADS][PAIRED + 1] = {};
+        auto load_rows = [&](bool clear_of_edges) {
+            ST_UNROLL
+            for (int i = 0; i < LOADS; i++) {
+                int row = threadIdx.y + i * ST_PASS_WARPS;
+                ST_UNROLL
+                for (int half = 0; half <= PAIRED; half++) {
+                    int y = top - RADIUS + row + half * ST_TILE_ROWS;
+                    y = clear_of_edges ? y : border_index(pass.op.border, y, pass.height);
+                    if ((i + 1 < LOADS || row < ROWS) && (clear_of_edges || y >= 0))
+                        raw[i][half] = load_raw<Sample>(pass.from, x, y);
+                }
+            }
+        };
+        if (top >= RADIUS && top + OUTPUT_ROWS + RADIUS <= pass.height)
+            load_rows(true);
+        else
+            load_rows(false);
+        ST_UNROLL
+        for (int i = 0; i < LOADS; i++) {
+            int row = threadIdx.y + i * ST_PASS_WARPS;
+            if (i + 1 == LOADS && row >= ROWS)
+                break;
+            if constexpr (PAIRED)
+                cells[row][threadIdx.x] = to_pairs(raw[i][0], raw[i][1]);
+            else
+                cells[row][threadIdx.x] = to_floats(raw[i][0]);
+        }
+    }
+
+    __device__ __forceinline__ Cell cell_from_frame(int column, int row) const {
+        float pixels[2] = {0, 0};
+        for (int half = 0; half <= PAIRED; half++) {
+            int y = border_index(pass.op.border, top - RADIUS + row + half * ST_TILE_ROWS, pass.height);
+            pixels[half] = column < 0 || y < 0 ? 0 : load_pixel(pass.from, pass.op.from, column, y);
+        }
+        if constexpr (PAIRED)
+            return ((Pair)pixels[0] | (Pair)pixels[1] << 16) * (pass.op.from == ST_SAMPLE_U8 ? 257 : 1);
+        else
+            return pixels[0];
+    }
+
+    /* The pixel that stands for one past the edge is mostly in the tile already. */
+    __device__ __forceinline__ void fill_columns_past_edge() {
+        int left = x - 4 * threadIdx.x;
+#pragma unroll 1
+        for (int i = threadIdx.y * 32 + threadIdx.x; i < 2 * RADIUS * ROWS; i += ST_PASS_THREADS) {
+            int row = i / (2 * RADIUS), step = i % (2 * RADIUS) - RADIUS;
+            int column = step < 0 ? step : pass.width + step;
+            if (column < left || column >= left + ST_TILE_COLUMNS)
+                continue;
+            int source = border_index(pass.op.border, column, pass.width);
+            Cell *line = (Cell *)cells[row];
+            line[column - left] = source >= max(left, 0) && source < left + ST_TILE_COLUMNS
+                                      ? line[source - left]
+                                      : cell_from_frame(source, row);
+        }
+    }
+
+    /* The outer threads of a warp only load. */
+    __device__ __forceinline__ bool makes_output() const {
+        return threadIdx.x >= HALO / 4 && threadIdx.x < 32 - HALO / 4 && x < pass.width;
+    }
+
+    /* The thread's four cells of a tile row, with RADIUS more on each side. */
+    __device__ __forceinline__ void read_line(int row, Cell *line) const {
+        ST_UNROLL
+        for (int step = -HALO / 4; step <= HALO / 4; step++) {
+            /* Whole quads, since narrower loads would meet in the same banks. */
+            Quad<Cell> quad;
+            uint32_t *words = (uint32_t *)quad.at;
+            asm volatile("ld.volatile.shared.v4.u32 {%0, %1, %2, %3}, [%4];"
+                         : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
+                         : "r"((uint32_t)__cvta_generic_to_shared(&cells[row][threadIdx.x + step]))
+                         : "memory");
+            ST_UNROLL
+            for (int i = 0; i < 4; i++)
+                if (4 * step + i >= -RADIUS && 4 * step + i < 4 + RADIUS)
+                    line[RADIUS + 4 * step + i] = quad.at[i];
+        }
+    }
+
+    /* `row` counts from the thread's first. */
+    __device__ __forceinline__ void store(int row, const Quad<Cell> &quad) const {
+        int y = top + THREAD_ROWS * threadIdx.y + row;
+        if constexpr (!PAIRED) {
+            if (y < pass.height)
+                store_floats<float>(pass.to, x, y, quad);
+        } else if (pass.op.to == ST_SAMPLE_U8) {
+            Pair left = __byte_perm(quad.at[0], quad.at[1], 0x6240);
+            Pair right = __byte_perm(quad.at[2], quad.at[3], 0x6240);
+            store_raw<uint8_t>(y, {{__byte_perm(left, right, 0x5410)}});
+            store_raw<uint8_t>(y + ST_TILE_ROWS, {{__byte_perm(left, right, 0x7632)}});
+        } else {
+            ST_UNROLL
+            for (int half = 0; half < 2; half++)
+                store_raw<uint16_t>(y + half * ST_TILE_ROWS,
+                                    {{__byte_perm(quad.at[0], quad.at[1], half ? 0x7632 : 0x5410),
+                                      __byte_perm(quad.at[2], quad.at[3], half ? 0x7632 : 0x5410)}});
+        }
+    }
+
+    template <typename Sample> __device__ __forceinline__ void store_raw(int y, Raw<Sample> raw) const {
+        if (y < pass.height)
+            *(Raw<Sample> *)(row_of<Sample>(pass.to, y) + x) = raw;
+    }
+};
+
+/* `make_row(rows, row, quad)` gets the middle one of a window's rows, which start RADIUS columns
+ * before the quad's. */
+template <typename Cell, int RADIUS, typename MakeRow>
+ST_INLINE void filter_patches(const StPass &pass, MakeRow make_row) {
+    Tile<Cell, RADIUS> tile(pass);
+    if (!tile.makes_output())
+        return;
+    Cell patch[THREAD_ROWS + 2 * RADIUS][4 + 2 * RADIUS];
+    const Cell *rows[THREAD_ROWS + 2 * RADIUS];
+    ST_UNROLL
+    for (int row = 0; row < THREAD_ROWS + 2 * RADIUS; row++) {
+        tile.read_line(THREAD_ROWS * threadIdx.y + row, patch[row]);
+        rows[row] = patch[row];
+        if (row < 2 * RADIUS)
+            continue;
+        Quad<Cell> quad;
+        make_row(rows + row - RADIUS, row - 2 * RADIUS, quad);
+        tile.store(row - 2 * RADIUS, quad);
+    }
+}
+
+/* The order in which to take a window's 2 · radius + 1 cells: the last is the one that the window
+ * at the neighbouring `place` lacks, so that the compiler can share the rest between the two. */
+ST_INLINE int shared_first(int k, int place, int radius) {
+    return place % 2 ? k - radius : k == 2 * radius ? -radius : k + 1 - radius;
+}
+
+template <typename Cell, int RADIUS, bool LOWEST> ST_INLINE void extreme(const StPass &pass) {
+    filter_patches<Cell, RADIUS>(pass, [](const Cell *const *rows, int row, Quad<Cell> &quad) {
+        auto best_of = [](int place, auto cell) {
+            Cell best = cell(shared_first(0, place, RADIUS));
+            ST_UNROLL
+            for (int k = 1; k <= 2 * RADIUS; k++) {
+                Cell next = cell(shared_first(k, place, RADIUS));
+                best = LOWEST ? lower(best, next) : higher(best, next);
+            }
+            return best;
+        };
+        ST_UNROLL
+        for (int i = 0; i < 4; i++)
+            quad.at[i] = best_of(i, [&](int dx) {
+                return best_of(row, [&](int dy) { return rows[dy][RADIUS + i + dx]; });
+            });
+    });
+}
+
+template <typename Cell, int RADIUS> ST_INLINE void small_median(const StPass &pass) {
+    constexpr int SIDE = 2 * RADIUS + 1;
+    filter_patches<Cell, RADIUS>(pass, [](const Cell *const *rows, int row, Quad<Cell> &quad) {
+        Cell columns[4 + 2 * RADIUS][SIDE];
+        ST_UNROLL
+        for (int x = 0; x < 4 + 2 * RADIUS; x++) {
+            ST_UNROLL
+            for (int k = 0; k < SIDE; k++)
+                columns[x][k] = rows[shared_first(k, row, RADIUS)][x];
+            sort(columns[x], SIDE);
+        }
+        ST_UNROLL
+        for (int i = 0; i < 4; i++) {
+            Cell window[SIDE][5];
+            ST_UNROLL
+            for (int rank = 0; rank < SIDE; rank++) {
+                ST_UNROLL
+                for (int k = 0; k < SIDE; k++)
+                    window[rank][k] = columns[RADIUS + i + shared_first(k, i, RADIUS)][rank];
+            }
+            quad.at[i] = median(window, SIDE);
+        }
+    });
+}
+
+template <int RADIUS, typename Pixel> ST_INLINE void filter_floats(const StPass &pass, Pixel pixel) {
+    filter_patches<float, RADIUS>(pass, [&](const float *const *rows, int, Quad<float> &quad) {
+        ST_UNROLL
+        for (int i = 0; i < 4; i++)
+            quad.at[i] = pixel(rows, RADIUS + i);
+    });
+}
+
+template <int RADIUS> ST_INLINE void correlate(const StPass &pass) {
+    constexpr int SIDE = 2 * RADIUS + 1;
+    filter_floats<RADIUS>(pass, [&](const float *const *rows, int x) {
+        float sum = 0;
+#pragma unroll
+        for (int k = 0; k < SIDE * SIDE; k++)
+            sum = fmaf(pass.taps[k], rows[k / SIDE - RADIUS][x + k % SIDE - RADIUS], sum);
+        return sum;
+    });
+}
+
+/* Down the columns, back into the tile, then along the rows. Taps past the blur's own are zero. */
+template <int RADIUS> ST_INLINE void blur(const StPass &pass) {
+    Tile<float, RADIUS> tile(pass);
+    auto sum = [&](auto pixel) {
+        float total = pass.taps[0] * pixel(0);
+        ST_UNROLL
+        for (int k = 1; k <= RADIUS; k++)
+            total = st_blur_add(total, pass.taps[k], pixel(-k), pixel(k));
+        return total;
+    };
+    int first = THREAD_ROWS * threadIdx.y;
+    Quad<float> down[THREAD_ROWS], column[THREAD_ROWS + 2 * RADIUS];
+#pragma unroll
+    for (int row = 0; row < THREAD_ROWS + 2 * RADIUS; row++)
+        column[row] = tile.cells[first + row][threadIdx.x];
+    ST_UNROLL
+    for (int i = 0; i < 4 * THREAD_ROWS; i++)
+        down[i / 4].at[i % 4] = sum([&](int k) { return column[RADIUS + i / 4 + k].at[i % 4]; });
+    __syncthreads();
+    ST_UNROLL
+    for (int row = 0; row < THREAD_ROWS; row++)
+        tile.cells[first + row][threadIdx.x] = down[row];
+    __syncwarp();
+    if (!tile.makes_output())
+        return;
+    ST_UNROLL
+    for (int row = 0; row < THREAD_ROWS; row++) {
+        float line[4 + 2 * RADIUS];
+        tile.read_line(first + row, line);
+        Quad<float> quad;
+        ST_UNROLL
+        for (int i = 0; i < 4; i++)
+            quad.at[i] = sum([&](int k) { return line[RADIUS + i + k]; });
+        if (pass.op.gain != 1) {
+            ST_UNROLL
+            for (int i = 0; i < 4; i++)
+                quad.at[i] /= pass.op.gain;
+        }
+        if (pass.subtracts && tile.top + first + row < pass.height) {
+            Quad<float> inner = to_floats(load_raw<float>(pass.to, tile.x, tile.top + first + row));
+            ST_UNROLL
+            for (int i = 0; i < 4; i++)
+                quad.at[i] = inner.at[i] - quad.at[i];
+        }
+        tile.store(row, quad);
+    }
+}
+
+#define TILE_KERNEL(name, ...) \
+    PASS_KERNEL(name) {        \
+        __VA_ARGS__(pass);     \
+    }
+#define BLUR_KERNEL(radius) TILE_KERNEL(blur_##radius, blur<radius>)
+#define SQUARE_KERNELS(radius)                                         \
+    TILE_KERNEL(kernel_##radius, correlate<radius>)                    \
+    TILE_KERNEL(erode_pairs_##radius, extreme<Pair, radius, true>)     \
+    TILE_KERNEL(dilate_pairs_##radius, extreme<Pair, radius, false>)   \
+    TILE_KERNEL(erode_floats_##radius, extreme<float, radius, true>)   \
+    TILE_KERNEL(dilate_floats_##radius, extreme<float, radius, false>)
+#define MEDIAN_KERNELS(radius)                                     \
+    TILE_KERNEL(median_pairs_##radius, small_median<Pair, radius>) \
+    TILE_KERNEL(median_floats_##radius, small_median<float, radius>)
+
+// clang-format off
+BLUR_KERNEL(1) BLUR_KERNEL(2) BLUR_KERNEL(4) BLUR_KERNEL(6)
+BLUR_KERNEL(8) BLUR_KERNEL(12) BLUR_KERNEL(16)
+SQUARE_KERNELS(1) SQUARE_KERNELS(2) SQUARE_KERNELS(3)
+MEDIAN_KERNELS(1) MEDIAN_KERNELS(2)
+
+PASS_KERNEL(sobel) {
+    filter_floats<1>(pass, [](const float *const *rows, int x) { return st_sobel_pixel(rows, x); });
+}
+
+PASS_KERNEL(ridge) {
+    filter_floats<2>(pass, [](const float *const *rows, int x) { return st_ridge_pixel(rows, x); });
+}
+// clang-format on

@@ -1,0 +1,90 @@
+/* The widest vectors of the level being compiled, for the filters' kernels. */
+#pragma once
+
+#include "core/portable.h"
+
+#include <string.h>
+
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
+
+#if defined(__AVX512F__)
+#define VECTOR_BYTES 64
+#define INTRINSIC(name) _mm512_##name
+typedef __m512i WholeVector;
+#elif defined(__AVX2__)
+#define VECTOR_BYTES 32
+#define INTRINSIC(name) _mm256_##name
+typedef __m256i WholeVector;
+#else
+#define VECTOR_BYTES 16
+#endif
+
+/* They may lie at any address. */
+#define VECTOR_OF(type) __typeof__(type) __attribute__((vector_size(VECTOR_BYTES), aligned(1), may_alias))
+typedef VECTOR_OF(uint8_t) Vector_u8;
+typedef VECTOR_OF(uint16_t) Vector_u16;
+typedef VECTOR_OF(uint32_t) Vector_u32;
+typedef VECTOR_OF(float) Vector_f32;
+
+enum {
+    FLOAT_LANES = VECTOR_BYTES / sizeof(float)
+};
+
+/* Tells GCC that a plain loop's input and output do not overlap. */
+#ifdef __clang__
+#define INDEPENDENT
+#else
+#define INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
+#ifdef INTRINSIC
+#define DEFINE_CHOICE(name, type, comparison, instruction, Native)        \
+    ST_INLINE Vector_##type name##_##type(Vector_##type a, Vector_##type b) { \
+        return (Vector_##type)INTRINSIC(instruction)((Native)b, (Native)a); \
+    }
+#else
+#define DEFINE_CHOICE(name, type, comparison, instruction, Native)        \
+    ST_INLINE Vector_##type name##_##type(Vector_##type a, Vector_##type b) { \
+        Vector_u8 wins = (Vector_u8)(b comparison a);                     \
+        return (Vector_##type)(((Vector_u8)b & wins) | ((Vector_u8)a & ~wins)); \
+    }
+#endif
+
+/* Each passes over a NaN in its second argument. */
+// NOLINTBEGIN(bugprone-macro-parentheses)
+DEFINE_CHOICE(lower, u8, <, min_epu8, WholeVector)
+DEFINE_CHOICE(higher, u8, >, max_epu8, WholeVector)
+DEFINE_CHOICE(lower, u16, <, min_epu16, WholeVector)
+DEFINE_CHOICE(higher, u16, >, max_epu16, WholeVector)
+DEFINE_CHOICE(lower, f32, <, min_ps, Vector_f32)
+DEFINE_CHOICE(higher, f32, >, max_ps, Vector_f32)
+// NOLINTEND(bugprone-macro-parentheses)
+
+ST_INLINE Vector_f32 load_floats(const float *from) {
+    return *(const Vector_f32 *)from;
+}
+
+ST_INLINE Vector_f32 multiply_add(float weight, Vector_f32 pixels, Vector_f32 sum) {
+#ifdef INTRINSIC
+    return INTRINSIC(fmadd_ps)(INTRINSIC(set1_ps)(weight), pixels, sum);
+#else
+    for (int i = 0; i < FLOAT_LANES; i++)
+        sum[i] = fmaf(weight, pixels[i], sum[i]);
+    return sum;
+#endif
+}
+
+/* `first` and `second` in a row, from lane `start` on, which should be a constant. */
+ST_INLINE Vector_f32 slide(Vector_f32 first, Vector_f32 second, int start) {
+#ifdef __clang__
+    Vector_f32 both[] = {first, second};
+    return load_floats((const float *)both + start);
+#else
+    static const uint32_t lanes[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    Vector_u32 order;
+    memcpy(&order, lanes, sizeof order);
+    return __builtin_shuffle(first, second, order + (uint32_t)start);
+#endif
+}

@@ -1,0 +1,65 @@
+/* Times chains on frames that are in the device's memory already, for filters.py. Prints each
+ * chain's best time for one frame in microseconds, and the bytes of an output pixel. */
+#include "filter/filter.h"
+#include "source/reader.h"
+
+#include <stdio.h>
+
+static int frames = 1, threads;
+static double seconds = 0.05;
+static gboolean on_gpu;
+
+static const GOptionEntry entries[] = {
+    {"frames", 0, 0, G_OPTION_ARG_INT, &frames, "Copies of the picture in a batch", "N"},
+    {"threads", 0, 0, G_OPTION_ARG_INT, &threads, "Threads", "N"},
+    {"seconds", 0, 0, G_OPTION_ARG_DOUBLE, &seconds, "How long to repeat each chain", "S"},
+    {"gpu", 0, 0, G_OPTION_ARG_NONE, &on_gpu, "Use the first GPU", NULL},
+    G_OPTION_ENTRY_NULL,
+};
+
+static StBatch *load_copies(StSource *source, GError **error) {
+    StGpu *gpu = on_gpu ? st_gpu_open(0, error) : NULL;
+    g_autoptr(StGpuStream) stream = gpu ? st_gpu_stream_new(gpu, error) : NULL;
+    g_autoptr(StBatch) picture = *error ? NULL : st_source_read(source, 0, error);
+    g_autoptr(StBatch) batch = picture ? st_batch_new(picture->format, frames, gpu, error) : NULL;
+    for (; batch && batch->count < frames; batch->count++)
+        if (gpu)
+            st_gpu_copy(stream, st_batch_row(batch, batch->count, 0), picture->pixels, batch->frame_stride);
+        else
+            memcpy(st_batch_row(batch, batch->count, 0), picture->pixels, batch->frame_stride);
+    return batch && (!gpu || st_gpu_stream_wait(stream, error)) ? g_steal_pointer(&batch) : NULL;
+}
+
+static bool time_chain(StSource *source, StBatch *batch, char *text, GError **error) {
+    StSettings settings = {.filter = text, .border = ST_UNSET};
+    g_autoptr(StChain) chain = st_chain_new(source, &settings, NULL, error);
+    StFilterOptions options = {frames, batch->gpu, .threads = threads};
+    g_autoptr(StFilter) filter = chain ? st_filter_new(chain, &options, error) : NULL;
+    if (!filter)
+        return false;
+    gint64 best = G_MAXINT64, begun = g_get_monotonic_time();
+    for (int round = 0; round < 3 || g_get_monotonic_time() - begun < seconds * G_USEC_PER_SEC; round++) {
+        gint64 start = g_get_monotonic_time();
+        if (!st_filter_run(filter, batch, error))
+            return false;
+        gint64 spent = g_get_monotonic_time() - start;
+        best = MIN(best, spent);
+    }
+    printf("%.3f %zu\n", (double)best / frames, st_sample_size(chain->to.type));
+    return true;
+}
+
+int main(int argc, char **argv) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GOptionContext) context = g_option_context_new("PICTURE CHAIN...");
+    g_option_context_add_main_entries(context, entries, NULL);
+    bool parsed = g_option_context_parse(context, &argc, &argv, &error) && argc > 2;
+    g_autoptr(StSource) source =
+        parsed ? st_source_open((const char *[]){argv[1], NULL}, &ST_SOURCE_OPTIONS_DEFAULT, &error) : NULL;
+    g_autoptr(StBatch) batch = source ? load_copies(source, &error) : NULL;
+    for (int i = 2; batch && i < argc && time_chain(source, batch, argv[i], &error);)
+        i++;
+    if (error)
+        g_printerr("%s\n", error->message);
+    return !batch || error;
+}
