@@ -30,6 +30,9 @@ static void report_timing(const GArray *steps, const double *seconds, int frames
 }
 
 static void report(const CliCall *call, const StExportSummary *summary) {
+    g_autofree char *warning = summary->warning;
+    if (warning)
+        cli_warn("%s", warning);
     if (summary->damaged)
         cli_warn(_("Damaged frames, whose pixels mean nothing: %d"), summary->damaged);
     if (summary->clipped)

@@ -22,10 +22,6 @@ static void clear_exporting(Exporting *out) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Exporting, clear_exporting)
 
-static bool is_tiff(const char *path) {
-    return g_regex_match_simple("\\.(tiff?|btf|tf8)$", path, G_REGEX_CASELESS, 0);
-}
-
 static bool open_output(Exporting *out, StFormat format, int batch_frames, GError **error) {
     const StExport *job = out->job;
     const StSourceInfo *movie = st_source_info(job->source);
@@ -33,7 +29,7 @@ static bool open_output(Exporting *out, StFormat format, int batch_frames, GErro
     if (job->settings->mask &&
         !(out->mask = st_mask_open(job->source, job->settings, &out->reading, error)))
         return false;
-    if (format.type != movie->format.type && (job->input_depth || !is_tiff(job->output))) {
+    if (format.type != movie->format.type && (job->input_depth || !st_writer_is_stack(job->output))) {
         format.type = movie->format.type;
         if (!(out->rounded = st_batch_new(format, batch_frames, NULL, error)))
             return false;
@@ -44,6 +40,9 @@ static bool open_output(Exporting *out, StFormat format, int batch_frames, GErro
                                .colour = job->colour,
                                .pixel_size_um = movie->pixel_size_um,
                                .interval_s = movie->interval_s * out->plan.step,
+                               .pixel_height_um = movie->pixel_height_um,
+                               .playback = movie->time_source == ST_TIME_PLAYBACK,
+                               .threads = job->settings->threads,
                                .inputs = job->inputs};
     out->writer = st_writer_open(job->output, &options, error);
     return out->writer != NULL;
@@ -148,6 +147,9 @@ bool st_export(const StExport *job, StExportSummary *summary, GError **error) {
         return false;
     out.reading = (StReaderOptions){out.plan.first, out.plan.last, out.plan.step,
                                     .threads = job->settings->threads};
-    return (job->colour ? export_colour : export_grey)(&out, error) &&
-           st_writer_finish(out.writer, error);
+    if (!(job->colour ? export_colour : export_grey)(&out, error) ||
+        !st_writer_finish(out.writer, error))
+        return false;
+    summary->warning = st_writer_warning(out.writer);
+    return true;
 }

@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     int frames, damaged;
     int64_t clipped; /* pixels that the output's type could not hold */
+    char *warning;   /* the writer's, for g_free(), or NULL */
 } StExportSummary;
 
 /* Masked pixels are painted black after the chain. */

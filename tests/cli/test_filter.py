@@ -186,7 +186,7 @@ def test_background_leaves_what_moves(run):
 def test_colour(run):
     frames = noise((2, 24, 31, 3), np.uint8)
     blurred = run(frames, "gauss=1", "--colour", colour=True)
-    np.testing.assert_allclose(blurred[1, ..., 2], expected(frames[1, ..., 2], "gauss=1"), atol=1e-4)
+    np.testing.assert_allclose(blurred[1, 2], expected(frames[1, ..., 2], "gauss=1"), atol=1e-4)
     assert run(frames, "gauss=1", colour=True).shape == (2, 24, 31)
     for border in PADDING:
         for chain in ("erode=5", "dilate=3", "dilate=hook"):
