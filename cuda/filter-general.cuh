@@ -17,7 +17,9 @@ ST_INLINE float extreme_of(const StPass &pass, float a, float b) {
 template <typename Add> ST_INLINE void walk_columns(const StPass &pass, int x, int y, Add add) {
     for_type(pass.op.from, [&](auto sample) {
         bool clear_of_edges = y >= pass.op.radius && y + pass.op.radius < pass.height;
-        auto inner = [&](int row) { return to_floats(load_raw<decltype(sample)>(pass.from, x, row)); };
+        auto inner = [&](int row) {
+            return to_floats(load_raw<decltype(sample)>(pass.from, x, row));
+        };
         auto outer = [&](int row) {
             float missing = missing_pixel(pass);
             row = border_index(pass.op.border, row, pass.height);
@@ -42,8 +44,9 @@ ST_INLINE void blur_columns(const StPass &pass, int x, int y, const StPlanes &to
     walk_columns(pass, x, y, [&](int k, const Quad<float> &above, const Quad<float> &below) {
         ST_UNROLL
         for (int i = 0; i < 4; i++)
-            sum.at[i] = k ? st_blur_add(sum.at[i], st_weights[k], read(above.at[i]), read(below.at[i]))
-                          : st_weights[0] * read(above.at[i]);
+            sum.at[i] =
+                k ? st_blur_add(sum.at[i], st_weights[k], read(above.at[i]), read(below.at[i]))
+                  : st_weights[0] * read(above.at[i]);
     });
     store_floats<float>(to, x, y, sum);
 }
@@ -58,7 +61,8 @@ PASS_KERNEL(along_columns) {
         walk_columns(pass, x, y, [&](int, const Quad<float> &above, const Quad<float> &below) {
             ST_UNROLL
             for (int i = 0; i < 4; i++)
-                best.at[i] = extreme_of(pass, best.at[i], extreme_of(pass, above.at[i], below.at[i]));
+                best.at[i] =
+                    extreme_of(pass, best.at[i], extreme_of(pass, above.at[i], below.at[i]));
         });
         store_floats<float>(pass.other, x, y, best);
     } else if (pass.presence.pixels) {
@@ -117,9 +121,10 @@ PASS_KERNEL(along_rows) {
         if (x >= pass.width)
             break;
         float centre = op->has_nan ? row_of<float>(pass.from, blockIdx.y)[x] : 0;
-        float pixel = op->kind == ST_OP_BLUR ? st_blur_with_gaps(op, centre, result.at[i], weight.at[i])
-                      : isnan(centre)        ? centre
-                                             : result.at[i];
+        float pixel = op->kind == ST_OP_BLUR
+                          ? st_blur_with_gaps(op, centre, result.at[i], weight.at[i])
+                      : isnan(centre) ? centre
+                                      : result.at[i];
         store_pixel(pass, x, blockIdx.y,
                     pass.subtracts ? row_of<float>(pass.to, blockIdx.y)[x] - pixel : pixel);
     }
@@ -166,7 +171,8 @@ template <StOpKind KIND, typename From, typename To> ST_INLINE void map_pixels(c
         int image_row = pass.first_row + y;
         if (KIND == ST_OP_ADD)
             other = to_floats(load_raw<float>(
-                pass.other, x, image_row - (image_row < pass.image_height ? 0 : pass.image_height)));
+                pass.other, x,
+                image_row - (image_row < pass.image_height ? 0 : pass.image_height)));
         ST_UNROLL
         for (int i = 0; i < 4; i++)
             quad.at[i] = st_point_pixel(KIND, pass.op.gain, quad.at[i], other.at[i]);
@@ -178,7 +184,8 @@ PASS_KERNEL(point) {
     for_type(pass.op.from, [&](auto from) {
         typedef decltype(from) From;
         if (pass.op.kind == ST_OP_THRESHOLD)
-            for_type(pass.op.to, [&](auto to) { map_pixels<ST_OP_THRESHOLD, From, decltype(to)>(pass); });
+            for_type(pass.op.to,
+                     [&](auto to) { map_pixels<ST_OP_THRESHOLD, From, decltype(to)>(pass); });
         else if (pass.op.kind == ST_OP_INVERT)
             map_pixels<ST_OP_INVERT, From, From>(pass);
         else if (pass.op.kind == ST_OP_SCALE)

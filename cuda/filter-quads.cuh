@@ -4,12 +4,11 @@
 #include "filter/pass.h"
 #include "filter/pixel.h"
 
-#define PASS_KERNEL(name) \
-    extern "C" __global__ void __launch_bounds__(ST_PASS_THREADS) name(const __grid_constant__ StPass pass)
+#define PASS_KERNEL(name)                                         \
+    extern "C" __global__ void __launch_bounds__(ST_PASS_THREADS) \
+        name(const __grid_constant__ StPass pass)
 
-template <typename Sample> struct alignas(4 * sizeof(Sample)) Quad {
-    Sample at[4];
-};
+template <typename Sample> struct alignas(4 * sizeof(Sample)) Quad { Sample at[4]; };
 
 /* As it lies in memory, in whole registers. */
 template <typename Sample> struct alignas(4 * sizeof(Sample)) Raw {
@@ -47,9 +46,9 @@ template <typename Sample> ST_INLINE Quad<float> to_floats(const Raw<Sample> &ra
         if constexpr (sizeof(Sample) == 1)
             quad.at[i] = __uint_as_float(__byte_perm(raw.words[0], MAGIC_BITS, 0x7440 + i)) - MAGIC;
         else if constexpr (sizeof(Sample) == 2)
-            quad.at[i] =
-                __uint_as_float(__byte_perm(raw.words[i / 2], MAGIC_BITS, i % 2 ? 0x7432 : 0x7410)) -
-                MAGIC;
+            quad.at[i] = __uint_as_float(
+                             __byte_perm(raw.words[i / 2], MAGIC_BITS, i % 2 ? 0x7432 : 0x7410)) -
+                         MAGIC;
         else
             quad.at[i] = __uint_as_float(raw.words[i]);
     return quad;
@@ -92,6 +91,7 @@ ST_OUTLINE int far_border_index(StBorder border, int index, int size) {
 
 ST_INLINE int border_index(StBorder border, int index, int size) {
     int nearest = min(max(index, 0), size - 1);
-    return nearest == index || border == ST_BORDER_REPLICATE ? nearest
-                                                             : far_border_index(border, index, size);
+    return nearest == index || border == ST_BORDER_REPLICATE
+               ? nearest
+               : far_border_index(border, index, size);
 }

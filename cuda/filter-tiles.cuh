@@ -42,7 +42,8 @@ ST_INLINE Quad<Pair> to_pairs(const Raw<Sample> &upper, const Raw<Sample> &under
         if constexpr (sizeof(Sample) == 1) /* each byte twice */
             quad.at[i] = __byte_perm(upper.words[0], under.words[0], 0x4400 + 0x1111 * i);
         else
-            quad.at[i] = __byte_perm(upper.words[i / 2], under.words[i / 2], i % 2 ? 0x7632 : 0x5410);
+            quad.at[i] =
+                __byte_perm(upper.words[i / 2], under.words[i / 2], i % 2 ? 0x7632 : 0x5410);
     return quad;
 }
 
@@ -111,11 +112,13 @@ template <typename Cell, int RADIUS> struct Tile {
     __device__ __forceinline__ Cell cell_from_frame(int column, int row) const {
         float pixels[2] = {0, 0};
         for (int half = 0; half <= PAIRED; half++) {
-            int y = border_index(pass.op.border, top - RADIUS + row + half * ST_TILE_ROWS, pass.height);
+            int y =
+                border_index(pass.op.border, top - RADIUS + row + half * ST_TILE_ROWS, pass.height);
             pixels[half] = column < 0 || y < 0 ? 0 : load_pixel(pass.from, pass.op.from, column, y);
         }
         if constexpr (PAIRED)
-            return ((Pair)pixels[0] | (Pair)pixels[1] << 16) * (pass.op.from == ST_SAMPLE_U8 ? 257 : 1);
+            return ((Pair)pixels[0] | (Pair)pixels[1] << 16) *
+                   (pass.op.from == ST_SAMPLE_U8 ? 257 : 1);
         else
             return pixels[0];
     }
@@ -174,13 +177,15 @@ template <typename Cell, int RADIUS> struct Tile {
         } else {
             ST_UNROLL
             for (int half = 0; half < 2; half++)
-                store_raw<uint16_t>(y + half * ST_TILE_ROWS,
-                                    {{__byte_perm(quad.at[0], quad.at[1], half ? 0x7632 : 0x5410),
-                                      __byte_perm(quad.at[2], quad.at[3], half ? 0x7632 : 0x5410)}});
+                store_raw<uint16_t>(
+                    y + half * ST_TILE_ROWS,
+                    {{__byte_perm(quad.at[0], quad.at[1], half ? 0x7632 : 0x5410),
+                      __byte_perm(quad.at[2], quad.at[3], half ? 0x7632 : 0x5410)}});
         }
     }
 
-    template <typename Sample> __device__ __forceinline__ void store_raw(int y, Raw<Sample> raw) const {
+    template <typename Sample>
+    __device__ __forceinline__ void store_raw(int y, Raw<Sample> raw) const {
         if (y < pass.height)
             *(Raw<Sample> *)(row_of<Sample>(pass.to, y) + x) = raw;
     }
@@ -257,7 +262,8 @@ template <typename Cell, int RADIUS> ST_INLINE void small_median(const StPass &p
     });
 }
 
-template <int RADIUS, typename Pixel> ST_INLINE void filter_floats(const StPass &pass, Pixel pixel) {
+template <int RADIUS, typename Pixel>
+ST_INLINE void filter_floats(const StPass &pass, Pixel pixel) {
     filter_patches<float, RADIUS>(pass, [&](const float *const *rows, int, Quad<float> &quad) {
         ST_UNROLL
         for (int i = 0; i < 4; i++)
@@ -329,11 +335,11 @@ template <int RADIUS> ST_INLINE void blur(const StPass &pass) {
         __VA_ARGS__(pass);     \
     }
 #define BLUR_KERNEL(radius) TILE_KERNEL(blur_##radius, blur<radius>)
-#define SQUARE_KERNELS(radius)                                         \
-    TILE_KERNEL(kernel_##radius, correlate<radius>)                    \
-    TILE_KERNEL(erode_pairs_##radius, extreme<Pair, radius, true>)     \
-    TILE_KERNEL(dilate_pairs_##radius, extreme<Pair, radius, false>)   \
-    TILE_KERNEL(erode_floats_##radius, extreme<float, radius, true>)   \
+#define SQUARE_KERNELS(radius)                                       \
+    TILE_KERNEL(kernel_##radius, correlate<radius>)                  \
+    TILE_KERNEL(erode_pairs_##radius, extreme<Pair, radius, true>)   \
+    TILE_KERNEL(dilate_pairs_##radius, extreme<Pair, radius, false>) \
+    TILE_KERNEL(erode_floats_##radius, extreme<float, radius, true>) \
     TILE_KERNEL(dilate_floats_##radius, extreme<float, radius, false>)
 #define MEDIAN_KERNELS(radius)                                     \
     TILE_KERNEL(median_pairs_##radius, small_median<Pair, radius>) \

@@ -10,7 +10,8 @@ static const GOptionEntry options[] = {
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, N_("The TIFF, PNG, JPEG or video to write"),
      "FILE"},
     {"colour", 0, 0, G_OPTION_ARG_NONE, &colour, N_("Keep colour, as --mask does by itself"), NULL},
-    {"color", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &colour, N_("The same as --colour"), NULL},
+    {"color", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &colour, N_("The same as --colour"),
+     NULL},
     {"grey", 0, 0, G_OPTION_ARG_NONE, &grey, N_("Write grey frames even with --mask"), NULL},
     {"round", 0, 0, G_OPTION_ARG_NONE, &same_depth,
      N_("Round to the input's depth, where a TIFF would hold floats"), NULL},
@@ -26,7 +27,8 @@ static void report_timing(const GArray *steps, const double *seconds, int frames
     cli_progress_wipe();
     for (guint i = 0; i < steps->len; i++)
         g_printerr(_("%-24s %10.3f ms in all, %9.3f ms a frame\n"),
-                   g_array_index(steps, StStep, i).text, 1e3 * seconds[i], 1e3 * seconds[i] / frames);
+                   g_array_index(steps, StStep, i).text, 1e3 * seconds[i],
+                   1e3 * seconds[i] / frames);
 }
 
 static void report(const CliCall *call, const StExportSummary *summary) {
@@ -36,9 +38,10 @@ static void report(const CliCall *call, const StExportSummary *summary) {
     if (summary->damaged)
         cli_warn(_("Damaged frames, whose pixels mean nothing: %d"), summary->damaged);
     if (summary->clipped)
-        cli_warn(_("Pixels below black or above white were clipped: %.3g in a frame. A TIFF without "
-                   "--round keeps them."),
-                 (double)summary->clipped / summary->frames);
+        cli_warn(
+            _("Pixels below black or above white were clipped: %.3g in a frame. A TIFF without "
+              "--round keeps them."),
+            (double)summary->clipped / summary->frames);
     cli_note(call, _("Frames written to %s: %d"), output, summary->frames);
 }
 
@@ -60,7 +63,8 @@ static bool run(const CliCall *call, GError **error) {
         .settings = settings,
         .output = output,
         .inputs = cli_input_files(input),
-        .colour = st_source_info(input->source)->colour && !one_channel && (colour || settings->mask),
+        .colour =
+            st_source_info(input->source)->colour && !one_channel && (colour || settings->mask),
         .input_depth = same_depth,
         .step_seconds = timing ? seconds : NULL,
         .progress = show_progress,

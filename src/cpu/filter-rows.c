@@ -146,7 +146,9 @@ static void widen_range(const void *row, StFormat format, StRange *range) {
 }
 
 static void count(const void *row, StFormat format, StRange range, StBinCounts counts) {
-    enum { BLOCK = ST_ROW_ALIGNMENT / sizeof(float) };
+    enum {
+        BLOCK = ST_ROW_ALIGNMENT / sizeof(float)
+    };
     int x = 0;
     for (; format.type == ST_SAMPLE_U8 && x + BLOCK <= format.width; x += BLOCK) {
         ST_UNROLL
@@ -156,7 +158,8 @@ static void count(const void *row, StFormat format, StRange range, StBinCounts c
     for (float scale = x < format.width ? st_bin_scale(range) : 0; x < format.width; x += BLOCK) {
         float pixels[BLOCK];
         int bins[BLOCK], left = format.width - x;
-        to_float((const uint8_t *)row + x * st_sample_size(format.type), format.type, BLOCK, pixels);
+        to_float((const uint8_t *)row + x * st_sample_size(format.type), format.type, BLOCK,
+                 pixels);
         for (int i = 0; i < BLOCK; i++)
             bins[i] = i < left ? st_bin(pixels[i], range.low, scale) : ST_BINS;
         ST_UNROLL
@@ -168,7 +171,8 @@ static void count(const void *row, StFormat format, StRange range, StBinCounts c
 static void stream(const void *row, size_t size, void *to) {
 #ifdef __AVX2__
     for (size_t i = 0; i < size; i += VECTOR_BYTES)
-        INTRINSIC(stream_ps)((float *)((uint8_t *)to + i), load_floats((const float *)((const uint8_t *)row + i)));
+        INTRINSIC(stream_ps)
+        ((float *)((uint8_t *)to + i), load_floats((const float *)((const uint8_t *)row + i)));
 #else
     memcpy(to, row, size);
 #endif

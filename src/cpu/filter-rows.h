@@ -46,7 +46,8 @@ static inline int st_row_padding(const StOp *op) {
 }
 
 /* Where the window's pixels with a weight are, for the row's first pixel. `weights` is optional. */
-static inline int st_list_taps(const StRowJob *job, ptrdiff_t sample_size, const void **taps, float *weights) {
+static inline int st_list_taps(const StRowJob *job, ptrdiff_t sample_size, const void **taps,
+                               float *weights) {
     const float *weight = job->op->weights;
     int radius = job->op->radius, count = 0;
     for (int y = -radius; y <= radius; y++)

@@ -5,13 +5,13 @@
 #include "cpu/filter-vector.h"
 #include "filter/pixel.h"
 
-/* Runs `make(x, vectors)` along a row, four vectors at a time while they fit: their sums do not wait
- * for each other. */
-#define FOR_BLOCKS(width, make)                                   \
-    for (int x = 0; x < (width);)                                 \
-        if (x + 3 * FLOAT_LANES < (width))                        \
-            make(x, 4), x += 4 * FLOAT_LANES;                     \
-        else                                                      \
+/* Runs `make(x, vectors)` along a row, four vectors at a time while they fit: their sums do not
+ * wait for each other. */
+#define FOR_BLOCKS(width, make)               \
+    for (int x = 0; x < (width);)             \
+        if (x + 3 * FLOAT_LANES < (width))    \
+            make(x, 4), x += 4 * FLOAT_LANES; \
+        else                                  \
             make(x, 1), x += FLOAT_LANES
 
 typedef enum {
@@ -53,7 +53,8 @@ ST_INLINE void blur_block(const StOp *op, bool down, const float *const *rows, c
 
 ST_INLINE void blur_sums(const StRowJob *job, const StOp *op, Reading reading, float *out) {
     float *line = job->scratch + st_row_margin(job->op);
-#define DOWN(...) blur_block(op, true, (const float *const *)job->rows, NULL, reading, line, __VA_ARGS__)
+#define DOWN(...) \
+    blur_block(op, true, (const float *const *)job->rows, NULL, reading, line, __VA_ARGS__)
 #define ALONG(...) blur_block(op, false, NULL, line, PIXELS, out, __VA_ARGS__)
     FOR_BLOCKS(job->width, DOWN);
     pad_f32(line, job->width, op->radius, op->border,
@@ -78,10 +79,12 @@ ST_INLINE void small_blur(const StRowJob *job, const StOp *op, int radius, float
         ST_UNROLL
         for (int k = 1; k <= radius; k++)
             after = multiply_add(
-                weights[k], load_floats(rows[radius - k] + x) + load_floats(rows[radius + k] + x), after);
+                weights[k], load_floats(rows[radius - k] + x) + load_floats(rows[radius + k] + x),
+                after);
         ST_UNROLL
         for (int k = 1; k <= radius; k++)
-            sum = multiply_add(weights[k], slide(before, middle, FLOAT_LANES - k) + slide(middle, after, k), sum);
+            sum = multiply_add(
+                weights[k], slide(before, middle, FLOAT_LANES - k) + slide(middle, after, k), sum);
         if (divisor != 1)
             sum /= divisor;
         if (x > 0)
@@ -110,7 +113,7 @@ static void blur_once(const StRowJob *job, const StOp *op, float *restrict out) 
     TRY_SMALL(1) TRY_SMALL(2) TRY_SMALL(3) TRY_SMALL(4) TRY_SMALL(5) TRY_SMALL(6) TRY_SMALL(8)
     // clang-format on
 #undef TRY_SMALL
-    blur_sums(job, op, PIXELS, out);
+        blur_sums(job, op, PIXELS, out);
     float divisor = op->gain;
     for (int x = 0; divisor != 1 && x < width; x++)
         out[x] /= divisor;
@@ -131,15 +134,15 @@ static void blur(const StRowJob *job) {
 }
 
 /* Adds row `entering` to the columns' sums, copies them to `line`, then takes `leaving` off. */
-#define SLIDE_COLUMNS(Sample)                                               \
-    for (int y = job->continues ? radius : -radius; y <= radius; y++) {     \
+#define SLIDE_COLUMNS(Sample)                                                 \
+    for (int y = job->continues ? radius : -radius; y <= radius; y++) {       \
         const Sample *entering = job->rows[y], *leaving = job->rows[-radius]; \
-        uint32_t last = y == radius ? UINT32_MAX : 0;                       \
-        INDEPENDENT                                                         \
-        for (int x = 0; x < width; x++) {                                   \
-            line[x] = columns[x] + entering[x];                             \
-            columns[x] = line[x] - (leaving[x] & last);                     \
-        }                                                                   \
+        uint32_t last = y == radius ? UINT32_MAX : 0;                         \
+        INDEPENDENT                                                           \
+        for (int x = 0; x < width; x++) {                                     \
+            line[x] = columns[x] + entering[x];                               \
+            columns[x] = line[x] - (leaving[x] & last);                       \
+        }                                                                     \
     }
 
 /* A box of whole numbers in constant time: sums run down the columns and along the row. */
@@ -169,8 +172,8 @@ static void running_box(const StRowJob *job) {
         out[x] = (float)(int32_t)(line[x + radius] - line[x - radius - 1]) / area;
 }
 
-ST_INLINE void correlate_block(const float *const *taps, const float *weights, int count, float *out,
-                               int x, int vectors) {
+ST_INLINE void correlate_block(const float *const *taps, const float *weights, int count,
+                               float *out, int x, int vectors) {
     Vector_f32 sum[4] = {0};
     for (int k = 0; k < count; k++)
         for (int i = 0; i < vectors; i++)

@@ -29,8 +29,8 @@ ST_INLINE void NAME(pad)(SAMPLE *row, int width, int radius, StBorder border, SA
 }
 
 /* Makes `out` the extreme of `count` rows. */
-ST_INLINE void NAME(extreme)(const SAMPLE *const *restrict rows, int count,
-                             int width, bool lowest, SAMPLE *restrict out) {
+ST_INLINE void NAME(extreme)(const SAMPLE *const *restrict rows, int count, int width, bool lowest,
+                             SAMPLE *restrict out) {
     VECTOR infinity = (VECTOR)((Vector_f32){0} + (lowest ? INFINITY : -INFINITY));
     for (int x = 0; x < width; x += 2 * LANES) {
         VECTOR best[2];
@@ -58,7 +58,8 @@ ST_INLINE void NAME(square_of)(const StRowJob *job, int radius, bool lowest) {
         for (int x = 0; x < width + side - 4 * covered; x += LANES) {
             VECTOR best = *(VECTOR *)(line + x);
             for (int k = 1; k < 4; k++)
-                best = (lowest ? NAME(lower) : NAME(higher))(best, *(VECTOR *)(line + x + k * covered));
+                best = (lowest ? NAME(lower) : NAME(higher))(best,
+                                                             *(VECTOR *)(line + x + k * covered));
             *(VECTOR *)(line + x) = best;
         }
     const SAMPLE *parts[8];
@@ -165,9 +166,9 @@ static void NAME(rank)(const StRowJob *job) {
         NAME(large_median)(job);
 }
 
-#define POINT_LOOP(type, kind, other)                                    \
-    INDEPENDENT                                                          \
-    for (int x = 0; x < width; x++)                                      \
+#define POINT_LOOP(type, kind, other) \
+    INDEPENDENT                       \
+    for (int x = 0; x < width; x++)   \
     ((type *)out)[x] = (type)st_point_pixel(kind, gain, row[x], (other))
 
 static void NAME(point)(const StRowJob *job) {

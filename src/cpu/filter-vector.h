@@ -22,7 +22,8 @@ typedef __m256i WholeVector;
 #endif
 
 /* They may lie at any address. */
-#define VECTOR_OF(type) __typeof__(type) __attribute__((vector_size(VECTOR_BYTES), aligned(1), may_alias))
+#define VECTOR_OF(type) \
+    __typeof__(type) __attribute__((vector_size(VECTOR_BYTES), aligned(1), may_alias))
 typedef VECTOR_OF(uint8_t) Vector_u8;
 typedef VECTOR_OF(uint16_t) Vector_u16;
 typedef VECTOR_OF(uint32_t) Vector_u32;
@@ -40,14 +41,14 @@ enum {
 #endif
 
 #ifdef INTRINSIC
-#define DEFINE_CHOICE(name, type, comparison, instruction, Native)        \
+#define DEFINE_CHOICE(name, type, comparison, instruction, Native)            \
     ST_INLINE Vector_##type name##_##type(Vector_##type a, Vector_##type b) { \
-        return (Vector_##type)INTRINSIC(instruction)((Native)b, (Native)a); \
+        return (Vector_##type)INTRINSIC(instruction)((Native)b, (Native)a);   \
     }
 #else
-#define DEFINE_CHOICE(name, type, comparison, instruction, Native)        \
-    ST_INLINE Vector_##type name##_##type(Vector_##type a, Vector_##type b) { \
-        Vector_u8 wins = (Vector_u8)(b comparison a);                     \
+#define DEFINE_CHOICE(name, type, comparison, instruction, Native)              \
+    ST_INLINE Vector_##type name##_##type(Vector_##type a, Vector_##type b) {   \
+        Vector_u8 wins = (Vector_u8)(b comparison a);                           \
         return (Vector_##type)(((Vector_u8)b & wins) | ((Vector_u8)a & ~wins)); \
     }
 #endif

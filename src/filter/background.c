@@ -49,8 +49,9 @@ static void find_row(void *data, int y, G_GNUC_UNUSED int worker) {
             }
         sort_frames(pixels, count);
         for (int i = 0; i < BLOCK; i++)
-            median[x + i] =
-                present[i] ? (pixels[(present[i] - 1) / 2][i] + pixels[present[i] / 2][i]) / 2 : NAN;
+            median[x + i] = present[i]
+                                ? (pixels[(present[i] - 1) / 2][i] + pixels[present[i] / 2][i]) / 2
+                                : NAN;
     }
 }
 
@@ -66,7 +67,8 @@ static bool take_samples(StSource *source, const StSettings *settings, const StC
         return false;
     int64_t last = st_source_info(source)->frames - 1;
     for (int i = 0; i < samples->capacity; i++) {
-        g_autoptr(StBatch) frame = st_source_read(source, i * last / (samples->capacity - 1), error);
+        g_autoptr(StBatch) frame =
+            st_source_read(source, i * last / (samples->capacity - 1), error);
         if (!frame || (mask && !st_mask_attach(mask, frame, error)))
             return false;
         const StBatch *filtered = st_filter_run(filter, frame, error);

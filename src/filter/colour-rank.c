@@ -1,7 +1,7 @@
 #include "filter/colour-rank.h"
 
 enum {
-    BLACK = -1,  /* a pixel of the constant border */
+    BLACK = -1, /* a pixel of the constant border */
     NOWHERE = -2,
 };
 
@@ -54,7 +54,8 @@ static void meet(const Ranking *job, int y, int dx, int dy) {
         int column = st_border_index(border, x + dx, width), other = row * width + column;
         int run = row >= 0 && column >= 0 && column == x + dx ? width - MAX(x, column) : 1;
         if (row >= 0 && column >= 0)
-            challenge(keys + x, places + x, job->before.keys + other, job->before.places + other, run);
+            challenge(keys + x, places + x, job->before.keys + other, job->before.places + other,
+                      run);
         else if (border == ST_BORDER_CONSTANT)
             challenge(keys + x, places + x, &(float){0}, &(int){BLACK}, 1);
         x += run;
@@ -86,7 +87,9 @@ static void copy_row(void *data, int y, G_GNUC_UNUSED int worker) {
             if (place == BLACK)
                 memset(to, 0, size);
             else
-                memcpy(to, st_batch_row(job->from[channel], 0, place / job->width) + place % job->width * size,
+                memcpy(to,
+                       st_batch_row(job->from[channel], 0, place / job->width) +
+                           place % job->width * size,
                        size);
         }
     }

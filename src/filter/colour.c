@@ -41,7 +41,8 @@ static bool add_part(StColourFeed *feed, const StSettings *settings, int first, 
     g_array_append_vals(feed->parts, &(Part){.ranking = st_op_ranks_colours(op) ? op : NULL}, 1);
     Part *part = &g_array_index(feed->parts, Part, feed->parts->len - 1);
     for (int channel = 0; channel < CHANNELS; channel++) {
-        const StChain *chain = part->chains[channel] = st_chain_part(feed->chains[channel], first, end);
+        const StChain *chain = part->chains[channel] =
+            st_chain_part(feed->chains[channel], first, end);
         if (part->ranking ? !(part->ranked[channel] = st_batch_new(chain->to, 1, NULL, error))
                           : !(part->spreads[channel] =
                                   st_spread_new(chain, settings, 1, feed->step_seconds, error)))

@@ -87,11 +87,13 @@ static void init_worker(Worker *worker, const Engine *engine) {
     int length = st_chain_length(engine->chain);
     size_t scratch = 1;
     for (int i = 0; i < length; i++)
-        scratch = MAX(scratch, st_scratch_floats(st_chain_op(engine->chain, i), engine->format.width));
+        scratch =
+            MAX(scratch, st_scratch_floats(st_chain_op(engine->chain, i), engine->format.width));
     worker->scratch = new_row(scratch * sizeof(float));
     worker->rings = g_new0(Ring, length);
     for (int i = 0; i < length; i++)
-        init_ring(&worker->rings[i], st_chain_op(engine->chain, i), engine->format, worker->scratch);
+        init_ring(&worker->rings[i], st_chain_op(engine->chain, i), engine->format,
+                  worker->scratch);
     worker->result = new_row(st_row_stride((StFormat){engine->format.width, 1, ST_SAMPLE_F32}));
 }
 
@@ -155,7 +157,8 @@ static void move_window(const Band *band, int index, int centre) {
     StRowJob *job = &ring->job;
     int radius = job->op->radius;
     job->continues = centre == ring->centre + 1;
-    for (int wanted = centre + (job->continues ? radius : -radius); wanted <= centre + radius; wanted++) {
+    for (int wanted = centre + (job->continues ? radius : -radius); wanted <= centre + radius;
+         wanted++) {
         int y = st_border_index(job->op->border, wanted, ring->format.height);
         int place = ring->window_start;
         bool has_gaps = y < 0 && job->op->border == ST_BORDER_INSIDE;
@@ -184,11 +187,11 @@ static void produce_row(const Band *band, int index, int y, void *out) {
         move_window(band, index, y);
     if (op->kind == ST_OP_ADD)
         job->other = (const uint8_t *)op->image +
-                    (stage->first_row + y) % engine->chain->from.height *
-                        st_row_stride((StFormat){job->width, 1, ST_SAMPLE_F32});
+                     (stage->first_row + y) % engine->chain->from.height *
+                         st_row_stride((StFormat){job->width, 1, ST_SAMPLE_F32});
     if (op->kind == ST_OP_MASK)
         job->other = stage->from->mask + band->frame * stage->from->mask_frame_stride +
-                    y * stage->from->mask_row_stride;
+                     y * stage->from->mask_row_stride;
     engine->kernels->filter(job);
 }
 

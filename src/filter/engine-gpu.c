@@ -54,9 +54,10 @@ static char *choose_tile(Plan *plan) {
         return NULL;
     case ST_OP_ERODE:
     case ST_OP_DILATE:
-        return radius > 3 ? NULL
-                          : g_strdup_printf("%s_%s_%d", op->kind == ST_OP_ERODE ? "erode" : "dilate",
-                                            cell, radius);
+        return radius > 3
+                   ? NULL
+                   : g_strdup_printf("%s_%s_%d", op->kind == ST_OP_ERODE ? "erode" : "dilate", cell,
+                                     radius);
     case ST_OP_KERNEL:
         return radius > 3 ? NULL : g_strdup_printf("kernel_%d", radius);
     case ST_OP_MEDIAN:
@@ -153,7 +154,8 @@ static void *create(const StChain *chain, StFormat format, const StFilterOptions
 }
 
 static StPlanes planes_of(const StBatch *batch) {
-    return batch ? (StPlanes){batch->pixels, batch->row_stride, batch->frame_stride} : (StPlanes){0};
+    return batch ? (StPlanes){batch->pixels, batch->row_stride, batch->frame_stride}
+                 : (StPlanes){0};
 }
 
 /* Covers the frames with blocks that each make `columns` × `rows` pixels. */
@@ -174,7 +176,8 @@ static void run_point(const Engine *engine, const Plan *plan, const StStage *sta
         launch(engine, engine->choose_level, pass, from->count, pass->width, pass->height, 0);
     }
     if (plan->op->kind == ST_OP_MASK)
-        pass->other = (StPlanes){(uint8_t *)from->mask, from->mask_row_stride, from->mask_frame_stride};
+        pass->other =
+            (StPlanes){(uint8_t *)from->mask, from->mask_row_stride, from->mask_frame_stride};
     else
         pass->other = (StPlanes){plan->data, stage->to->row_stride, 0};
     launch(engine, plan->kernel, pass, from->count, ST_TILE_COLUMNS, ST_POINT_ROWS, 0);

@@ -29,7 +29,8 @@ static bool open_output(Exporting *out, StFormat format, int batch_frames, GErro
     if (job->settings->mask &&
         !(out->mask = st_mask_open(job->source, job->settings, &out->reading, error)))
         return false;
-    if (format.type != movie->format.type && (job->input_depth || !st_writer_is_stack(job->output))) {
+    if (format.type != movie->format.type &&
+        (job->input_depth || !st_writer_is_stack(job->output))) {
         format.type = movie->format.type;
         if (!(out->rounded = st_batch_new(format, batch_frames, NULL, error)))
             return false;

@@ -26,4 +26,3 @@ StBatch *st_filter_run(StFilter *filter, StBatch *frames, GError **error);
 
 /* The same for strips that start at the frame's row `first_row` and, past its end, wrap around. */
 StBatch *st_filter_run_strips(StFilter *filter, StBatch *strips, int first_row, GError **error);
-

@@ -53,7 +53,8 @@ void st_find_levels(const StBatch *batch, StWorkers *workers, float *levels) {
                      .histograms = histograms};
     g_mutex_init(&survey.lock);
     for (int frame = 0; frame < batch->count; frame++)
-        histograms[frame].range = bytes ? (StRange){0, ST_BINS - 1} : (StRange){INFINITY, -INFINITY};
+        histograms[frame].range =
+            bytes ? (StRange){0, ST_BINS - 1} : (StRange){INFINITY, -INFINITY};
     if (!bytes)
         st_workers_run(workers, batch->count * survey.bands, find_range, &survey);
     st_workers_run(workers, batch->count * survey.bands, count_pixels, &survey);

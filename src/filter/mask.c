@@ -80,9 +80,10 @@ static bool check_fit(const StMask *mask, const StSourceInfo *movie, GError **er
                          "or has one frame for each of the movie's."),
                        mask->path, info->frames, movie->frames);
     if (mask->label && info->lossy)
-        return st_fail(error, ST_ERROR_INPUT,
-                       _("The format of “%s” does not keep labels exactly. Save them as TIFF or PNG."),
-                       mask->path);
+        return st_fail(
+            error, ST_ERROR_INPUT,
+            _("The format of “%s” does not keep labels exactly. Save them as TIFF or PNG."),
+            mask->path);
     return true;
 }
 

@@ -32,8 +32,10 @@ static bool parse_cell(const char *cell, float *value) {
 
 /* A comma between digits is a decimal one only where something else parts the numbers. */
 static char **split_line(const char *line) {
-    g_autofree char *bare = g_strstrip(g_strdelimit(g_strndup(line, strcspn(line, "#")), "[]\"", ' '));
-    bool decimal_commas = strpbrk(bare, "; \t") && !g_regex_match_simple(",\\s|\\s,|,$", bare, 0, 0);
+    g_autofree char *bare =
+        g_strstrip(g_strdelimit(g_strndup(line, strcspn(line, "#")), "[]\"", ' '));
+    bool decimal_commas =
+        strpbrk(bare, "; \t") && !g_regex_match_simple(",\\s|\\s,|,$", bare, 0, 0);
     g_strdelimit(bare, ",", decimal_commas ? '.' : ' ');
     g_strstrip(g_strdelimit(bare, ";", ' '));
     return *bare ? g_regex_split_simple("\\s+", bare, 0, 0) : g_new0(char *, 1);

@@ -31,8 +31,8 @@ ST_INLINE void ST_CELL_NAME(sort)(ST_CELL *cells, int count) {
     ORDER(cells, 3, 4), ORDER(cells, 2, 3), ORDER(cells, 1, 2), ORDER(cells, 0, 1);
 }
 
-/* The median of a window with sorted columns. Once its rows are sorted too, only the cells along the
- * rising diagonal can be the median; the compiler drops the unused comparisons. */
+/* The median of a window with sorted columns. Once its rows are sorted too, only the cells along
+ * the rising diagonal can be the median; the compiler drops the unused comparisons. */
 ST_INLINE ST_CELL ST_CELL_NAME(median)(ST_CELL (*cell)[5], int count) {
     ST_UNROLL
     for (int row = 0; row < count; row++)

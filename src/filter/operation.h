@@ -34,7 +34,7 @@ typedef struct StOp {
     StOpKind kind;
     StSampleType from, to;
     StBorder border;
-    bool has_nan; /* the input may hold NaN */
+    bool has_nan;      /* the input may hold NaN */
     bool sums_exactly; /* a box of whole numbers without gaps, whose sums fit an int32_t */
     int radius;
     float gain, level;

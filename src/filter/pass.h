@@ -31,10 +31,10 @@ typedef struct {
     StOp op;
     int width, height;
     StPlanes from, to;
-    StPlanes other;         /* the image, the mask, or what the pass along columns has summed */
-    StPlanes presence;      /* beside those sums, for a blur with gaps */
+    StPlanes other;    /* the image, the mask, or what the pass along columns has summed */
+    StPlanes presence; /* beside those sums, for a blur with gaps */
     int first_row, image_height; /* places a strip in the image */
-    bool subtracts;         /* from what `to` holds */
+    bool subtracts;              /* from what `to` holds */
     StSurvey *surveys;
     /* The weights of a small operation. Others find theirs in the symbol `st_weights`. */
     float taps[ST_PASS_TAPS];

@@ -50,7 +50,8 @@ typedef struct {
 ST_INLINE StGradient st_sobel_gradient(const float *const *rows, int x) {
     const float *above = rows[-1] + x, *middle = rows[0] + x, *below = rows[1] + x;
     StGradient gradient;
-    gradient.x = fmaf(2, middle[1], above[1] + below[1]) - fmaf(2, middle[-1], above[-1] + below[-1]);
+    gradient.x =
+        fmaf(2, middle[1], above[1] + below[1]) - fmaf(2, middle[-1], above[-1] + below[-1]);
     gradient.y = fmaf(2, below[0] - above[0], (below[-1] - above[-1]) + (below[1] - above[1]));
     return gradient;
 }

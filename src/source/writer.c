@@ -9,12 +9,15 @@ enum {
     PAINTED_BATCH_BYTES = 2 << 20
 };
 
+bool st_writer_is_stack(const char *path) {
+    return g_regex_match_simple("^-$|\\.tiff?$", path, G_REGEX_CASELESS, 0);
+}
+
 static bool open_sink(StWriter *writer, GError **error) {
-    static const char *const stacks[] = {".tif", ".tiff", NULL};
     static const char *const pictures[] = {".png", ".jpg", ".jpeg", ".bmp", NULL};
     const char *dot = strrchr(writer->path, '.');
     g_autofree char *extension = g_ascii_strdown(dot && !strchr(dot, '/') ? dot : "", -1);
-    bool stack = g_strv_contains(stacks, extension) || g_str_equal(writer->path, "-");
+    bool stack = st_writer_is_stack(writer->path);
     bool picture = g_strv_contains(pictures, extension);
     if ((stack || picture) && (writer->options.codec || writer->options.crf))
         return st_fail(error, ST_ERROR_USAGE, _("“%s” is no video, so it takes no codec or CRF"),

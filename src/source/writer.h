@@ -23,6 +23,9 @@ typedef struct {
 
 typedef struct StWriter StWriter;
 
+/* Whether `path` would be a TIFF, which holds any samples as they are. */
+bool st_writer_is_stack(const char *path);
+
 StWriter *st_writer_open(const char *path, const StWriterOptions *options, GError **error);
 /* Adds a host batch's frames as planes; the channel varies fastest. */
 bool st_writer_add(StWriter *writer, const StBatch *planes, GError **error);

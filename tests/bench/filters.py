@@ -81,7 +81,9 @@ def opencv_step(step, dtype, keep_floats):
         "median": lambda a: call(0, cv2.medianBlur, a, size),
         "erode": lambda a: call(0, cv2.erode, a, square, **EDGE),
         "dilate": lambda a: call(0, cv2.dilate, a, square, **EDGE),
-        "threshold": lambda a: call(0, cv2.threshold, a, size, white, 0 if size else cv2.THRESH_OTSU),
+        "threshold": lambda a: call(
+            0, cv2.threshold, a, size, white, 0 if size else cv2.THRESH_OTSU
+        ),
         "edges": lambda a: call(0, cv2.Canny, a, 100, 100, L2gradient=True),
         "invert": lambda a: call(0, cv2.bitwise_not, a),
         "scale": lambda a: call(0, cv2.addWeighted, a, size, a, 0, 0, dtype=depth),
@@ -103,7 +105,9 @@ def torch_step(step, white):
         return lambda a: functional.conv2d(padded(a, *weights.shape[2:]), weights)
 
     if name == "gauss":
-        down, across = (correlation(f(gauss_taps(float(argument)))) for f in (np.array, np.transpose))
+        down, across = (
+            correlation(f(gauss_taps(float(argument)))) for f in (np.array, np.transpose)
+        )
         return lambda a: across(down(a))
     if name == "sobel":
         kernel = np.outer([1, 2, 1], [-1, 0, 1])
@@ -147,14 +151,22 @@ def cupy_step(step, white):
         "dilate": lambda a: ndimage.maximum_filter(a, window, mode="nearest"),
         "invert": cupy.invert,
         "scale": lambda a: a * np.float32(size),
-        **({"median": lambda a: ndimage.median_filter(a, window, mode="nearest")} if size < 7 else {}),
+        **(
+            {"median": lambda a: ndimage.median_filter(a, window, mode="nearest")}
+            if size < 7
+            else {}
+        ),
         **({"threshold": lambda a: above(a, a.dtype.type(size), level)} if size else {}),
     }[name]
 
 
 def best_time(work, seconds):
     times, begun = [], time.perf_counter()
-    while len(times) < 2 or (len(times) < 3 and times[1] < seconds) or time.perf_counter() - begun < seconds:
+    while (
+        len(times) < 2
+        or (len(times) < 3 and times[1] < seconds)
+        or time.perf_counter() - begun < seconds
+    ):
         start = time.perf_counter()
         work()
         times.append(time.perf_counter() - start)
@@ -185,7 +197,10 @@ def compare_on_cpu(options, image, folder):
         print(f"{chain:30}{ours:9.0f}", end="")
         for floats in (True, False):
             peer = time_peer(
-                lambda step, floats=floats: opencv_step(step, image.dtype, floats), chain, image, options.seconds
+                lambda step, floats=floats: opencv_step(step, image.dtype, floats),
+                chain,
+                image,
+                options.seconds,
             )
             print(f"{peer:9.0f}{peer / ours:7.2f}", end="")
         print(flush=True)
@@ -209,7 +224,8 @@ def compare_on_gpu(options, image, folder):
         share = image.size * (image.itemsize + output_bytes) / ours / bandwidth
         peers = [
             time_peer(lambda step, make=make: make(step, white), chain, frames, 0.005, wait) / count
-            if options.peers else np.nan
+            if options.peers
+            else np.nan
             for make, frames in ((torch_step, on_torch), (cupy_step, on_cupy))
         ]
         print(f"{chain:30}{ours:9.2f}{share:9.0%}{peers[0]:9.2f}{peers[1]:9.2f}", end="")

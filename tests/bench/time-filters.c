@@ -24,7 +24,8 @@ static StBatch *load_copies(StSource *source, GError **error) {
     g_autoptr(StBatch) batch = picture ? st_batch_new(picture->format, frames, gpu, error) : NULL;
     for (; batch && batch->count < frames; batch->count++)
         if (gpu)
-            st_gpu_copy(stream, st_batch_row(batch, batch->count, 0), picture->pixels, batch->frame_stride);
+            st_gpu_copy(stream, st_batch_row(batch, batch->count, 0), picture->pixels,
+                        batch->frame_stride);
         else
             memcpy(st_batch_row(batch, batch->count, 0), picture->pixels, batch->frame_stride);
     return batch && (!gpu || st_gpu_stream_wait(stream, error)) ? g_steal_pointer(&batch) : NULL;
@@ -38,7 +39,8 @@ static bool time_chain(StSource *source, StBatch *batch, char *text, GError **er
     if (!filter)
         return false;
     gint64 best = G_MAXINT64, begun = g_get_monotonic_time();
-    for (int round = 0; round < 3 || g_get_monotonic_time() - begun < seconds * G_USEC_PER_SEC; round++) {
+    for (int round = 0; round < 3 || g_get_monotonic_time() - begun < seconds * G_USEC_PER_SEC;
+         round++) {
         gint64 start = g_get_monotonic_time();
         if (!st_filter_run(filter, batch, error))
             return false;
@@ -55,7 +57,8 @@ int main(int argc, char **argv) {
     g_option_context_add_main_entries(context, entries, NULL);
     bool parsed = g_option_context_parse(context, &argc, &argv, &error) && argc > 2;
     g_autoptr(StSource) source =
-        parsed ? st_source_open((const char *[]){argv[1], NULL}, &ST_SOURCE_OPTIONS_DEFAULT, &error) : NULL;
+        parsed ? st_source_open((const char *[]){argv[1], NULL}, &ST_SOURCE_OPTIONS_DEFAULT, &error)
+               : NULL;
     g_autoptr(StBatch) batch = source ? load_copies(source, &error) : NULL;
     for (int i = 2; batch && i < argc && time_chain(source, batch, argv[i], &error);)
         i++;

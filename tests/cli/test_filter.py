@@ -110,7 +110,12 @@ def run(spiraltrack, tmp_path):
     ],
 )
 def test_neighbourhoods_agree_with_float64(run, chain, border):
-    cases = [((29, 70), np.uint8), ((3, 2), np.uint16), ((25, 37), np.float32), ((9, 41), np.uint16)]
+    cases = [
+        ((29, 70), np.uint8),
+        ((3, 2), np.uint16),
+        ((25, 37), np.float32),
+        ((9, 41), np.uint16),
+    ]
     for shape, dtype in cases:
         image = noise(shape, dtype)
         truth = expected(image, chain, border)
@@ -177,7 +182,9 @@ def test_background_leaves_what_moves(run):
     for frame in range(40):
         moving[frame, 10:15, frame : frame + 5] = 100
     assert np.array_equal(run(still + moving, "background"), moving)
-    assert np.array_equal(run(still + moving, "invert,background=9", "--frames=5:6"), -1.0 * moving[5:7])
+    assert np.array_equal(
+        run(still + moving, "invert,background=9", "--frames=5:6"), -1.0 * moving[5:7]
+    )
     few = noise((6, 9, 40), np.uint16)
     assert np.array_equal(run(few, "background"), few - np.median(few, 0))
     assert "at least 3" in run(still, "background", status=1)
@@ -190,7 +197,9 @@ def test_colour(run):
     assert run(frames, "gauss=1", colour=True).shape == (2, 24, 31)
     for border in PADDING:
         for chain in ("erode=5", "dilate=3", "dilate=hook"):
-            result = run(frames[0], f"invert,{chain},invert", "--colour", "--border", border, colour=True)
+            result = run(
+                frames[0], f"invert,{chain},invert", "--colour", "--border", border, colour=True
+            )
             weights = [299, 587, 114]
             truth = expected((255 - frames[0]) @ weights, chain, border)
             assert np.array_equal((255 - result) @ weights, truth)
@@ -230,7 +239,9 @@ def test_clipping_and_timing_are_reported(spiraltrack, tmp_path):
 def test_kernels_as_people_write_them(run, tmp_path, text):
     (tmp_path / "k.txt").write_bytes(text.encode())
     image = noise((8, 9), np.uint8)
-    truth = ndimage.correlate(image.astype(float), [[0.5, 1, 0], [0, 2, 0], [0, 0, -1]], mode="nearest")
+    truth = ndimage.correlate(
+        image.astype(float), [[0.5, 1, 0], [0, 2, 0], [0, 0, -1]], mode="nearest"
+    )
     assert np.array_equal(run(image, " Kernel = k.txt ,"), truth)
 
 
@@ -262,7 +273,9 @@ def test_bad_chains_are_refused(run, tmp_path, chain, status, message):
 def test_masks_paint_black_and_keep_colour(run, tmp_path):
     frames, labels = noise((20, 30, 3), np.uint8), noise((20, 30), np.uint16) % 3 * 500
     save(tmp_path / "mask.tif", labels)
-    assert np.array_equal(run(frames, "", "--mask=mask.tif", colour=True), frames * (labels > 0)[..., None])
+    assert np.array_equal(
+        run(frames, "", "--mask=mask.tif", colour=True), frames * (labels > 0)[..., None]
+    )
     kept = run(frames[..., 0], "invert", "--mask=mask.tif", "--mask-label=500")
     assert np.array_equal(kept, ~frames[..., 0] * (labels == 500))
     assert "label 7" in run(frames[..., 0], "", "--mask=mask.tif", "--mask-label=7", status=1)
@@ -275,7 +288,9 @@ def test_a_mask_movie_stays_in_step(run, spiraltrack, tmp_path):
     spiraltrack("filter", "mask.tif", "-o", "mask.mp4", cwd=tmp_path)
     for mask in ("mask.tif", "mask.mp4"):
         assert np.array_equal(run(frames, "", "--mask", mask), frames * masks)
-        assert np.array_equal(run(frames, "", "--mask", mask, "--frames=7:280:3"), (frames * masks)[7:281:3])
+        assert np.array_equal(
+            run(frames, "", "--mask", mask, "--frames=7:280:3"), (frames * masks)[7:281:3]
+        )
     assert "300 frames" in run(frames[:299], "", "--mask=mask.tif", status=1)
     assert "48×32" in run(frames[:, :31], "", "--mask=mask.tif", status=1)
 
@@ -285,4 +300,6 @@ def test_gpus_give_the_cpus_bits(gpu, run, tmp_path, device):
     frames = noise((9, 70, 150), np.uint16)
     save(tmp_path / "mask.tif", frames % 7)
     options = ["median=3,background,gauss=1.5,sobel,dilate=hook", "--mask=mask.tif", "--timing"]
-    assert np.array_equal(run(frames, *options, "--device", device), run(frames, *options, "--device=cpu"))
+    assert np.array_equal(
+        run(frames, *options, "--device", device), run(frames, *options, "--device=cpu")
+    )

@@ -1,5 +1,5 @@
-/* Every way to run a chain gives the bits that plain C gives on one thread. tests/cli compares those
- * with float64. */
+/* Every way to run a chain gives the bits that plain C gives on one thread. tests/cli compares
+ * those with float64. */
 #include "cpu/level.h"
 #include "filter/filter.h"
 #include "filter/spread.h"
@@ -36,7 +36,8 @@ static StBatch *random_frames(GRand *random, StFormat format, int count) {
             else if (format.type == ST_SAMPLE_U16)
                 ((uint16_t *)row)[x] = level;
             else
-                ((float *)row)[x] = gaps && g_rand_int(random) % 300 == 0 ? NAN : level / 7.F + 0.1F;
+                ((float *)row)[x] =
+                    gaps && g_rand_int(random) % 300 == 0 ? NAN : level / 7.F + 0.1F;
         }
     }
     return batch;
@@ -94,17 +95,20 @@ static void add_images(StChain *chain, GRand *random) {
 
 static Case make_case(GRand *random, StFormat format, int count, const char *text, int border,
                       bool masked) {
-    StSettings settings = {.filter = (char *)text, .border = border, .mask = masked ? folder : NULL};
+    StSettings settings = {
+        .filter = (char *)text, .border = border, .mask = masked ? folder : NULL};
     StChainOptions options = {.fragment = &format, .hide_masked = true};
     g_autoptr(GError) error = NULL;
     Case test = {.chain = st_chain_new(NULL, &settings, &options, &error),
                  .frames = random_frames(random, format, count),
-                 .description = g_strdup_printf("%s on %d×%d of type %d, border %d, masked %d", text,
-                                                format.width, format.height, format.type, border, masked)};
+                 .description =
+                     g_strdup_printf("%s on %d×%d of type %d, border %d, masked %d", text,
+                                     format.width, format.height, format.type, border, masked)};
     g_assert_no_error(error);
     add_images(test.chain, random);
     if (masked) {
-        test.mask = random_frames(random, (StFormat){format.width, format.height, ST_SAMPLE_U8}, count);
+        test.mask =
+            random_frames(random, (StFormat){format.width, format.height, ST_SAMPLE_U8}, count);
         test.frames->mask = test.mask->pixels;
         test.frames->mask_row_stride = test.mask->row_stride;
         test.frames->mask_frame_stride = test.mask->frame_stride;
@@ -128,11 +132,13 @@ static void expect_same(const Case *test, const StBatch *expected, const StBatch
     g_assert_nonnull(got);
     for (int y = 0; y < expected->count * expected->format.height; y++)
         for (int x = 0; x < expected->format.width; x++) {
-            float wanted = st_batch_sample(expected, 0, x, y), pixel = st_batch_sample(got, 0, x, y);
+            float wanted = st_batch_sample(expected, 0, x, y),
+                  pixel = st_batch_sample(got, 0, x, y);
             if (wanted != pixel && !(isnan(wanted) && isnan(pixel))) {
-                g_test_fail_printf("%s, %s: %.9g in place of %.9g at %d, %d", test->description, way,
-                                   pixel, wanted, x, y);
-                g_test_message("%s: %.9g in place of %.9g at %d, %d", test->description, pixel, wanted, x, y);
+                g_test_fail_printf("%s, %s: %.9g in place of %.9g at %d, %d", test->description,
+                                   way, pixel, wanted, x, y);
+                g_test_message("%s: %.9g in place of %.9g at %d, %d", test->description, pixel,
+                               wanted, x, y);
                 return;
             }
         }
@@ -222,9 +228,11 @@ static void test_several_gpus(void) {
         bool strips = round != 5;
         StFormat format = {strips ? 2050 : 300, strips ? 2101 : 200, round % 2};
         const char *text = round < 6 ? "median=3,scale=1,bandpass=1:5,sobel" : "gauss=1,threshold";
-        g_auto(Case) test = make_case(random, format, strips ? 1 + round % 2 : 9, text, round % 5, false);
+        g_auto(Case) test =
+            make_case(random, format, strips ? 1 + round % 2 : 9, text, round % 5, false);
         g_autoptr(StFilter) plain = cpu_filter(&test, "", 0, NULL);
-        g_autoptr(StSpread) spread = st_spread_new(test.chain, &twice, test.frames->count, NULL, NULL);
+        g_autoptr(StSpread) spread =
+            st_spread_new(test.chain, &twice, test.frames->count, NULL, NULL);
         g_assert_nonnull(spread);
         expect_same(&test, st_filter_run(plain, test.frames, NULL),
                     st_spread_run(spread, test.frames, NULL), "two GPUs");
@@ -236,8 +244,8 @@ static char *add_folder(const char *file, void *name) {
 }
 
 static void test_file_names(void) {
-    g_autofree char *moved =
-        st_chain_rename_files(" Gauss = 1.5, subtract=dark 1.tif,erode=3", add_folder, (void *)"a,b");
+    g_autofree char *moved = st_chain_rename_files(" Gauss = 1.5, subtract=dark 1.tif,erode=3",
+                                                   add_folder, (void *)"a,b");
     g_assert_cmpstr(moved, ==, "Gauss = 1.5,subtract=a\\,b/dark 1.tif,erode=3");
     g_auto(GStrv) files = st_chain_files(moved);
     g_assert_cmpstrv(files, ((const char *[]){"a,b/dark 1.tif", NULL}));
