@@ -78,7 +78,7 @@ StDrift *st_drift_new(const GArray *labels, const char *references, GError **err
             (Reference){.region = region, .fold = i % FOLDS, .known = follower->started};
         follower->named = !st_labels_means_all(references);
         /* A sole named reference is the drift by definition. */
- if (drift->reference_count > 1 || !follower->named)
+        if (drift->reference_count > 1 || !follower->named)
             follower->estimate = i % FOLDS;
     }
     int sharers[ESTIMATES] = {0}; /* a region that follows each estimate, plus one */

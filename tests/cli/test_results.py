@@ -108,7 +108,8 @@ def ink(path):
 
 @pytest.mark.parametrize(
     "kind",
-    "dx,dy,magnitude,score paths relative-paths field velocity distance beats msd spectrum states".split(),
+    ["dx,dy,magnitude,score", "paths", "relative-paths", "field"]
+    + ["velocity", "distance", "beats", "msd", "spectrum", "states"],
 )
 def test_every_kind_of_plot_shows_something(spiraltrack, beating, tmp_path, kind):
     figure = tmp_path / "figure.png"

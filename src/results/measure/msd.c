@@ -326,7 +326,7 @@ static StPlot *plot_curves(const StMeasurement *measurement) {
     StAxis *x = &plot->axes[ST_AXIS_X], *y = &plot->axes[ST_AXIS_Y];
     x->quantity = _("Lag");
     x->unit = st_measurement_symbol(measurement, "{T}");
-    y->quantity = _("Mean squared displacement");
+    y->quantity = _("MSD");
     y->unit = st_measurement_symbol(measurement, "{L}²");
     x->logarithmic = y->logarithmic = true;
 

@@ -44,7 +44,7 @@ static void add_tick(GArray *ticks, double value, const char *format) {
     StTick tick = {.value = value};
     char digits[G_ASCII_DTOSTR_BUF_SIZE];
     if (format)
-        g_snprintf(tick.markup, sizeof tick.markup, "%s%s", value < 0 ? MINUS_SIGN : "",
+        g_snprintf(tick.label, sizeof tick.label, "%s%s", value < 0 ? MINUS_SIGN : "",
                    g_ascii_formatd(digits, sizeof digits, format, fabs(value)));
     g_array_append_val(ticks, tick);
 }
@@ -58,6 +58,14 @@ static void add_even_ticks(GArray *ticks, const StAxis *axis, double room) {
     double first = ceil(range.low / step - 1e-9);
     for (int i = 0; i <= room + 1 && (first + i - 1e-9) * step <= range.high; i++)
         add_tick(ticks, (first + i) * step, format);
+}
+
+static void label_power(StTick *tick, int power) {
+    static const char *const raised[] = {"⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"};
+    int size = ABS(power);
+    g_snprintf(tick->label, sizeof tick->label, "10%s%s%s%s", power < 0 ? "⁻" : "",
+               size >= 100 ? raised[size / 100] : "", size >= 10 ? raised[size / 10 % 10] : "",
+               raised[size % 10]);
 }
 
 static void add_decade_ticks(GArray *ticks, StRange range, double room) {
@@ -74,8 +82,7 @@ static void add_decade_ticks(GArray *ticks, StRange range, double room) {
             add_tick(ticks, value, labelled ? "%g" : NULL);
             StTick *tick = &g_array_index(ticks, StTick, ticks->len - 1);
             if (labelled && !plain && decades >= 2)
-                g_snprintf(tick->markup, sizeof tick->markup, "10<sup>%s%d</sup>",
-                           power < 0 ? MINUS_SIGN : "", ABS(power));
+                label_power(tick, power);
         }
 }
 

@@ -36,7 +36,7 @@ double st_axis_to_data(const StAxis *axis, double screen);
 
 typedef struct {
     double value;
-    char markup[40]; /* empty for a minor tick */
+    char label[40]; /* empty for a minor tick */
 } StTick;
 
 /* Round values within the range, as StTick, of which about `room` have labels. */

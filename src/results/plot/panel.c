@@ -24,18 +24,14 @@ static StPoint text_size(const Panel *panel) {
     return (StPoint){(double)width / PANGO_SCALE, (double)height / PANGO_SCALE};
 }
 
-/* Only ticks have markup; whatever a user wrote is plain text. */
 static StPoint set_text(const Panel *panel, const char *text, double most_width) {
-    pango_layout_set_attributes(panel->text, NULL);
     pango_layout_set_text(panel->text, text, -1);
     pango_layout_set_width(panel->text, (int)(fmax(most_width, panel->em) * PANGO_SCALE));
     return text_size(panel);
 }
 
 static StPoint set_tick_text(const Panel *panel, const StTick *tick) {
-    pango_layout_set_width(panel->text, -1);
-    pango_layout_set_markup(panel->text, tick->markup, -1);
-    return text_size(panel);
+    return set_text(panel, tick->label, panel->width);
 }
 
 static void set_ink(const Panel *panel, double alpha) {
@@ -175,8 +171,8 @@ static void draw_x_axis(const Panel *panel) {
     for (guint i = 0; i < ticks->len; i++) {
         const StTick *tick = &g_array_index(ticks, StTick, i);
         double x = st_axis_to_screen(panel->canvas.x, tick->value);
-        rule(panel, x, base, 0, (*tick->markup ? 0.3 : 0.15) * em, 0.8);
-        if (!*tick->markup)
+        rule(panel, x, base, 0, (*tick->label ? 0.3 : 0.15) * em, 0.8);
+        if (!*tick->label)
             continue;
         rule(panel, x, area.y, 0, area.height, 0.08);
         StPoint size = set_tick_text(panel, tick);
@@ -199,9 +195,9 @@ static void draw_y_axis(const Panel *panel) {
     for (guint i = 0; i < ticks->len; i++) {
         const StTick *tick = &g_array_index(ticks, StTick, i);
         double y = st_axis_to_screen(panel->canvas.y, tick->value);
-        double length = round((*tick->markup ? 0.3 : 0.15) * em);
+        double length = round((*tick->label ? 0.3 : 0.15) * em);
         rule(panel, area.x - length, y, length, 0, 0.8);
-        if (!*tick->markup)
+        if (!*tick->label)
             continue;
         rule(panel, area.x, y, area.width, 0, 0.08);
         StPoint size = set_tick_text(panel, tick);
