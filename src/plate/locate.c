@@ -58,11 +58,11 @@ typedef struct {
 } Search;
 
 static double distance(StPoint a, StPoint b) {
-    return hypot(a.x - b.x, a.y - b.y);
+    return sqrt((a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y));
 }
 
 static double length(StPoint shift) {
-    return hypot(shift.x, shift.y);
+    return distance(shift, (StPoint){0});
 }
 
 /* The lowest score that could be the true match beside this best one. The closer the best is to

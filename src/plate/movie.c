@@ -1,8 +1,6 @@
 /* One movie of a plate: its regions, its tracks, its measures. */
 #include "plate/movie.h"
 
-#include "core/output.h"
-
 #include <stdlib.h>
 
 typedef struct {
@@ -62,7 +60,7 @@ static void plan_outputs(Work *work) {
     const StPlateOptions *options = work->movie->plate->options;
     work->csv = plan_output(work, "", ".csv");
     work->saved_project = plan_output(work, ST_PLATE_PROJECT_FOLDER, ST_PROJECT_EXTENSION);
-    work->tile = plan_output(work, ST_PLATE_STATE_FOLDER, ".png");
+    work->tile = plan_output(work, ST_PLATE_STATE_FOLDER, ST_PLATE_TILE_EXTENSION);
     if (options->figure_format) {
         g_autofree char *suffix = g_strconcat(".", options->figure_format, NULL);
         work->figure = plan_output(work, ST_PLATE_FIGURE_FOLDER, suffix);

@@ -56,6 +56,8 @@ void st_plate_find_roi_files(StPlate *plate);
 
 /* record.c: what tells a later run that a movie is finished. */
 
+/* For hidden files that are checked when read, and so need no sync, which is slow. */
+bool st_plate_state_save(const char *path, const void *bytes, size_t size, GError **error);
 /* Of everything that decides the outputs. `files` are the inputs. */
 char *st_plate_fingerprint(const StPlateMovie *movie, const StProject *project,
                            const char *const *files, GError **error);
@@ -79,6 +81,8 @@ void st_plate_summary_add(GStrvBuilder *rows, const StPlateFacts *facts, const c
 bool st_plate_summary_write(const StPlate *plate, const char *const *inputs, GError **error);
 
 /* sheet.c */
+
+#define ST_PLATE_TILE_EXTENSION ".tile"
 
 /* The movie's picture for the contact sheet. */
 bool st_plate_tile_write(const char *path, StSource *source, const StProject *project,

@@ -1,7 +1,6 @@
 /* A record holds one digest of a movie's inputs, options and outputs, and its part of the summary.
  */
 #include "config.h"
-#include "core/output.h"
 #include "plate/movie.h"
 
 #include <sys/stat.h>
@@ -52,6 +51,11 @@ static char *seal(const char *fingerprint, const char *const *outputs) {
     return g_strdup(g_checksum_get_string(digest));
 }
 
+bool st_plate_state_save(const char *path, const void *bytes, size_t size, GError **error) {
+    return g_file_set_contents_full(path, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0666,
+                                    error);
+}
+
 static char *record_path(const StPlateMovie *movie) {
     return st_plate_output(movie, ST_PLATE_STATE_FOLDER, ".done");
 }
@@ -79,5 +83,5 @@ bool st_plate_record_save(const StPlateMovie *movie, const char *fingerprint,
     g_autoptr(GVariant) record =
         g_variant_ref_sink(g_variant_new("(^ay^aay)", current, movie->summary));
     g_autofree char *text = g_variant_print(record, false);
-    return st_output_save(path, NULL, text, strlen(text), error);
+    return st_plate_state_save(path, text, strlen(text), error);
 }

@@ -1,6 +1,6 @@
 /* The contact sheet: each movie's reference frame with its regions, to check at a glance. */
-#include "core/output.h"
 #include "plate/movie.h"
+#include "plate/palette.h"
 #include "results/contrast.h"
 
 #include <pango/pangocairo.h>
@@ -9,8 +9,13 @@ enum {
     TILE = 256,
     GAP = 8,
     CAPTION = 24,
+    ACROSS = TILE + GAP,
+    DOWN = TILE + CAPTION + GAP,
     SHEET_TILES = 96,
+    TILE_BYTES = TILE * TILE,
 };
+
+#define CARD_GREY 0.94
 
 /* Averages blocks of pixels, so that small beads stay visible in a large frame. */
 static double *shrink(const StBatch *picture, int factor, int width, int height) {
@@ -80,30 +85,19 @@ static void paint_regions(cairo_t *cr, const GPtrArray *regions, double scale) {
     }
 }
 
-static cairo_status_t append_bytes(void *bytes, const unsigned char *more, unsigned size) {
-    g_byte_array_append(bytes, more, size);
-    return CAIRO_STATUS_SUCCESS;
-}
-
-static cairo_t *new_canvas(int width, int height) {
+static cairo_t *new_canvas(int width, int height, double grey) {
     cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_RGB24, width, height);
     cairo_t *cr = cairo_create(surface);
     cairo_surface_destroy(surface);
-    cairo_set_source_rgb(cr, 1, 1, 1);
+    cairo_set_source_rgb(cr, grey, grey, grey);
     cairo_paint(cr);
     return cr;
 }
 
-/* Frees the canvas. */
-static bool save_canvas(cairo_t *cr, const char *path, const char *const *inputs, GError **error) {
-    g_autoptr(GByteArray) png = g_byte_array_new();
-    cairo_status_t status =
-        cairo_surface_write_to_png_stream(cairo_get_target(cr), append_bytes, png);
+static uint8_t *finish_canvas(cairo_t *cr) {
+    uint8_t *pixels = st_palette_reduce(cairo_get_target(cr));
     cairo_destroy(cr);
-    if (status != CAIRO_STATUS_SUCCESS)
-        return st_fail(error, ST_ERROR_OUTPUT, _("Cannot write “%s”: %s"), path,
-                       cairo_status_to_string(status));
-    return st_output_save(path, inputs, png->data, png->len, error);
+    return pixels;
 }
 
 bool st_plate_tile_write(const char *path, StSource *source, const StProject *project,
@@ -116,56 +110,64 @@ bool st_plate_tile_write(const char *path, StSource *source, const StProject *pr
         return false;
     StFormat format = picture->format;
     double scale = (double)TILE / MAX(format.width, format.height);
-    cairo_t *cr = new_canvas((int)ceil(format.width * scale), (int)ceil(format.height * scale));
+    cairo_t *cr = new_canvas(TILE, TILE, CARD_GREY);
     cairo_scale(cr, scale, scale);
     paint_picture(cr, picture);
     cairo_identity_matrix(cr);
     paint_regions(cr, project->regions, scale);
-    return save_canvas(cr, path, NULL, error);
+    g_autofree uint8_t *pixels = finish_canvas(cr);
+    return st_plate_state_save(path, pixels, TILE_BYTES, error);
 }
 
-static void paint_cell(cairo_t *cr, const StPlateMovie *movie, double x, double y) {
+static void paint_card(cairo_t *cr, const StPlateMovie *movie, int x, int y) {
     bool failed = movie->state == ST_MOVIE_FAILED;
     if (failed)
-        cairo_set_source_rgb(cr, 1, 0.8, 0.75);
+        cairo_set_source_rgb(cr, 1, 0.75, 0.75);
     else
-        cairo_set_source_rgb(cr, 0.94, 0.94, 0.94);
+        cairo_set_source_rgb(cr, CARD_GREY, CARD_GREY, CARD_GREY);
     cairo_rectangle(cr, x - 2, y - 2, TILE + 4, TILE + CAPTION + 4);
     cairo_fill(cr);
-    if (movie->has_tile) {
-        g_autofree char *path = st_plate_output(movie, ST_PLATE_STATE_FOLDER, ".png");
-        cairo_surface_t *tile = cairo_image_surface_create_from_png(path);
-        if (cairo_surface_status(tile) == CAIRO_STATUS_SUCCESS) {
-            int indent = (TILE - cairo_image_surface_get_width(tile)) / 2;
-            cairo_set_source_surface(cr, tile, x + indent, y + CAPTION);
-            cairo_paint(cr);
-        }
-        cairo_surface_destroy(tile);
-    }
     /* TRANSLATORS: a movie's name, over its picture */
     g_autofree char *caption = g_strdup_printf(failed ? _("%s: failed") : "%s", movie->name);
-    cairo_set_source_rgb(cr, failed ? 0.6 : 0, 0, 0);
+    cairo_set_source_rgb(cr, failed ? 0.5 : 0, 0, 0);
     show_text(cr, caption, x + 2, y + 3, TILE - 4);
 }
 
+static void paste_tile(const StPlateMovie *movie, uint8_t *corner, size_t stride) {
+    g_autofree char *path = st_plate_output(movie, ST_PLATE_STATE_FOLDER, ST_PLATE_TILE_EXTENSION),
+                    *tile = NULL;
+    size_t size;
+    if (movie->has_tile && g_file_get_contents(path, &tile, &size, NULL) && size == TILE_BYTES)
+        for (int y = 0; y < TILE; y++)
+            memcpy(corner + y * stride, tile + y * TILE, TILE);
+}
+
+static bool write_sheet(const char *path, StPlateMovie *const *movies, int count,
+                        const char *const *inputs, GError **error) {
+    /* Three to two, as plates are: 24 wells make 6 columns, and 96 make 12. */
+    int columns = MIN((int)ceil(sqrt(1.5 * count)), count);
+    int width = GAP + columns * ACROSS, height = GAP + (count + columns - 1) / columns * DOWN;
+    cairo_t *cr = new_canvas(width, height, 1);
+    for (int i = 0; i < count; i++)
+        paint_card(cr, movies[i], GAP + i % columns * ACROSS, GAP + i / columns * DOWN);
+    g_autofree uint8_t *pixels = finish_canvas(cr);
+    for (int i = 0; i < count; i++)
+        paste_tile(movies[i],
+                   pixels + (GAP + CAPTION + i / columns * DOWN) * width + GAP +
+                       i % columns * ACROSS,
+                   width);
+    return st_palette_save(path, inputs, pixels, width, height, error);
+}
+
 bool st_plate_sheets_write(const StPlate *plate, const char *const *inputs, GError **error) {
-    for (int first = 0; first < (int)plate->movies->len; first += SHEET_TILES) {
-        int count = MIN(SHEET_TILES, (int)plate->movies->len - first);
-        /* Three to two, as plates are: 24 wells make 6 columns, and 96 make 12. */
-        int columns = MIN((int)ceil(sqrt(1.5 * count)), count),
-            rows = (count + columns - 1) / columns;
-        int across = TILE + GAP, down = TILE + CAPTION + GAP;
-        cairo_t *cr = new_canvas(GAP + columns * across, GAP + rows * down);
-        for (int i = 0; i < count; i++) {
-            int column = i % columns, row = i / columns;
-            paint_cell(cr, plate->movies->pdata[first + i], GAP + column * across,
-                       GAP + row * down);
-        }
+    int total = (int)plate->movies->len;
+    for (int first = 0; first < total; first += SHEET_TILES) {
         g_autofree char *name =
             first ? g_strdup_printf("contact-sheet-%d.png", first / SHEET_TILES + 1)
                   : g_strdup("contact-sheet.png");
         g_autofree char *path = g_build_filename(plate->options->folder, name, NULL);
-        if (!save_canvas(cr, path, inputs, error))
+        if (!write_sheet(path, (StPlateMovie **)plate->movies->pdata + first,
+                         MIN(SHEET_TILES, total - first), inputs, error))
             return false;
     }
     return true;

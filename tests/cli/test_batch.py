@@ -272,11 +272,20 @@ def test_the_summary_holds_the_measures(spiraltrack, tmp_path, project):
         assert len(read_rows(f"out/distance/A{n}.csv")) == 100
 
 
+def test_the_manuals_commands_run(tmp_path):
+    for name, centres in {"A1": MARKED, "A2": ((60, 50), (145, 52))}.items():
+        write_well(tmp_path / f"plate/{name}.tif", centres, frames=60)
+    script = (ROOT / "docs/batch.md").read_text().split("```sh\n")[1].split("```")[0]
+    path = f"{os.path.dirname(PROGRAM)}:{os.environ['PATH']}"
+    subprocess.run(["bash", "-ec", script], check=True, env={**os.environ, "PATH": path})
+    assert {row["name"] for row in read_rows("results/summary.csv")} == {"A1", "A2"}
+
+
 def test_the_contact_sheet_shows_where_the_regions_sat(spiraltrack, tmp_path, project):
     write_well(tmp_path / "a.tif", ((75, 35), (155, 35)))
     spiraltrack("batch", "a.tif", project, "-o", "out")
     sheet = np.asarray(Image.open("out/contact-sheet.png").convert("RGB")).astype(int)
-    y, x = np.nonzero(np.ptp(sheet[32:], axis=2) > 60)
+    y, x = np.nonzero(np.ptp(sheet[32:], axis=2) > 100)
     drawn = np.array([x.min() - 8, x.max() - 8, y.min(), y.max()]) * 192 / 256
     np.testing.assert_allclose(drawn, [75 - 15, 155 + 16, 35 - 15, 35 + 16], atol=2)
 

@@ -1,0 +1,15 @@
+/* Grey pictures with a few coloured marks, at a byte a pixel. Compressing them in full colour
+ * takes longer than tracking a short movie. */
+#pragma once
+
+#include <cairo.h>
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* The pixels of an RGB24 image, row after row. Free with g_free(). */
+uint8_t *st_palette_reduce(cairo_surface_t *image);
+
+/* Writes them as PNG. `path` and `inputs` are as for st_output_open(). */
+bool st_palette_save(const char *path, const char *const *inputs, const uint8_t *pixels, int width,
+                     int height, GError **error);
