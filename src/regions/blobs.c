@@ -3,17 +3,17 @@
 #include "regions/blobs.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* What white noise of 1 leaves in a scaled second derivative, after the median, times sigma. */
 #define NOISE_GAIN 0.27F
-#define SIGNIFICANCE 3.9F
+#define SIGNIFICANCE 3.8F
 /* The least ratio of the two curvatures. */
 #define ROUNDNESS 0.2F
 /* The least strength, as a share of the typical good blob's. */
 #define FAINTEST 0.15
-/* As a share of the curvature at the centre: beads and pillars reach 0.18, speckle starts at 0.23.
- */
-#define GRAIN_UNLIKENESS 0.2
+/* Of the curvature at the centre: beads and pillars reach 0.14, speckle starts at 0.24. */
+#define GRAIN_UNLIKENESS 0.19
 
 enum {
     BAND_ROWS = 64,
@@ -63,8 +63,10 @@ static float noise_near(const Level *level, int x, int y) {
 
 /* The least curvature, per pixel of the plane, that this much noise does not explain. */
 static float least_curvature(const Level *level, float noise) {
-    float sigma = level->sigma;
-    return SIGNIFICANCE * NOISE_GAIN * noise / (sigma * (float)level->scale) / (sigma * sigma);
+    float sigma = level->sigma * (float)level->scale;
+    /* Over few pixels, sparse photons reach further than Gaussian noise does. */
+    float deviations = SIGNIFICANCE + 2 / (sigma * sigma);
+    return deviations * NOISE_GAIN * noise / sigma / (level->sigma * level->sigma);
 }
 
 static double peak_offset(float before, float at, float after) {
@@ -134,10 +136,21 @@ static GArray *search_level(Level *level, StWorkers *workers) {
     return blobs;
 }
 
-static double vote(const GArray *blobs, int wanted) {
-    double sum = 0;
-    for (guint i = 0; i < MIN(blobs->len, (guint)MIN(wanted, VOTERS)); i++)
-        sum += pow(g_array_index(blobs, StBlob, i).strength, 2);
+/* Below its own scale a feature has several maxima, of which only the strongest counts. */
+static double vote(const Level *level, const GArray *blobs, int wanted) {
+    StPoint voters[VOTERS];
+    double sum = 0, apart = 3.0 * level->sigma * level->scale;
+    int count = 0;
+    for (guint i = 0; i < blobs->len && count < MIN(wanted, VOTERS); i++) {
+        StBlob blob = g_array_index(blobs, StBlob, i);
+        bool alone = true;
+        for (int v = 0; alone && v < count; v++)
+            alone = hypot(voters[v].x - blob.centre.x, voters[v].y - blob.centre.y) > apart;
+        if (alone) {
+            voters[count++] = blob.centre;
+            sum += pow(blob.strength, 2);
+        }
+    }
     return sum;
 }
 
@@ -166,6 +179,10 @@ static void drop_shading(const Level *level, GArray *blobs) {
     g_array_set_size(blobs, kept);
 }
 
+static int by_rising_value(const void *a, const void *b) {
+    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
+}
+
 /* Just outside their cores, objects all look the same, and the grains of a pattern all differ. */
 static bool is_texture(const Level *level, const StBlobs *found, double least_strength) {
     StBlob samples[VOTERS];
@@ -177,22 +194,22 @@ static bool is_texture(const Level *level, const StBlobs *found, double least_st
     }
     if (count < MIN_GRAINS)
         return false;
-    double variance = 0;
+    float values[VOTERS];
+    double spread = 0;
     for (int dy = -reach; dy <= reach; dy++)
         for (int dx = -reach; dx <= reach; dx++) {
-            double distance = hypot(dx, dy) / level->sigma, sum = 0, squares = 0;
+            double distance = hypot(dx, dy) / level->sigma;
             if (distance < 2 || distance > 3)
                 continue;
-            for (int i = 0; i < count; i++) {
-                double value = curvature_near(level, samples[i], dx, dy) /
-                               curvature_near(level, samples[i], 0, 0);
-                sum += value;
-                squares += value * value;
-            }
-            variance += squares / count - pow(sum / count, 2);
+            for (int i = 0; i < count; i++)
+                values[i] = curvature_near(level, samples[i], dx, dy) /
+                            curvature_near(level, samples[i], 0, 0);
+            /* The middle half, since some objects have neighbours. */
+            qsort(values, count, sizeof *values, by_rising_value);
+            spread += values[count - 1 - count / 4] - values[count / 4];
             places++;
         }
-    return variance / places > GRAIN_UNLIKENESS * GRAIN_UNLIKENESS;
+    return spread / places > GRAIN_UNLIKENESS;
 }
 
 /* Noise that compression has smoothed makes as many dark blobs as bright ones, so those of the kind
@@ -260,9 +277,10 @@ StBlobs st_blobs_find(const StBatch *picture, const StBlobSearch *search) {
         GArray *coarser_blobs = search_level(&coarser, workers);
         last = coarser.sigma * (float)coarser.scale > search->max_sigma;
         /* Uneven light grows ever stronger with the scale; features are strongest at their own. */
-        bool peaks = vote(blobs, search->wanted) >= vote(coarser_blobs, search->wanted);
+        bool peaks =
+            vote(&level, blobs, search->wanted) >= vote(&coarser, coarser_blobs, search->wanted);
         drop_shading(&level, blobs);
-        double votes = vote(blobs, search->wanted);
+        double votes = vote(&level, blobs, search->wanted);
         if (votes > most && (peaks || (last && search->parts_will_do))) {
             most = votes;
             g_array_unref(best.blobs);

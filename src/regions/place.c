@@ -86,8 +86,8 @@ static void add_boxes(Board *board, const StBlobs *found, int forbidden, guint l
         int gap = !found->texture && blob.bright != found->bright ? NEAR_OBJECT : 0;
         StRect box;
         if (find_box(board, blob.centre, found->texture ? 0.4 : 0.2, forbidden | gap, &box) &&
-            st_region_structure(board->picture, &(StRegion){.box = box}).quality !=
-                ST_QUALITY_EDGE) {
+            st_region_structure(board->picture, &(StRegion){.box = box}).quality ==
+                ST_QUALITY_GOOD) {
             g_ptr_array_add(regions, st_region_new(ST_SHAPE_RECTANGLE, box));
             claim_box(board, box);
         }

@@ -6,6 +6,7 @@
 enum {
     BAND_ROWS = 64,
     MAX_BLUR_RADIUS = 6,
+    MAX_CLIPPING_ROUNDS = 24,
 };
 
 StPlane *st_plane_new(int width, int height) {
@@ -153,14 +154,15 @@ StPlane *st_plane_blur(const StPlane *plane, float sigma, int step, StWorkers *w
 
 /* The mean, after outliers such as hot pixels and sharp corners are cut down. */
 static float clipped_mean(float tile[][ST_NOISE_TILE], int rows, int columns) {
-    float mean = FLT_MAX / 4;
-    for (int round = 0; round < 5; round++) {
+    float mean = FLT_MAX / 16, before = FLT_MAX;
+    for (int round = 0; round < MAX_CLIPPING_ROUNDS && mean < 0.9F * before; round++) {
         float sums[ST_NOISE_TILE] = {0}, total = 0;
         for (int y = 0; y < rows; y++)
             for (int x = 0; x < ST_NOISE_TILE; x++)
-                sums[x] += lower(tile[y][x], 3 * mean);
+                sums[x] += lower(tile[y][x], 5 * mean);
         for (int x = 0; x < ST_NOISE_TILE; x++)
             total += sums[x];
+        before = mean;
         mean = total / (float)(rows * columns);
     }
     return mean;
@@ -185,7 +187,7 @@ static void noise_row(const Pass *pass, int tile_y, float *restrict row,
                                    2 * (a[x + 1] + c[x + 1] + b[x] + b[x + 2]));
         }
         float least = pass->rounded ? 0.3F : 1e-5F * fabsf(st_plane_row(from, top)[left]) + 1e-18F;
-        row[tile_x] = higher(clipped_mean(tile, rows, MAX(columns, 1)) * 1.27F / 6, least);
+        row[tile_x] = higher(clipped_mean(tile, rows, MAX(columns, 1)) * sqrtf(G_PI_2) / 6, least);
     }
 }
 

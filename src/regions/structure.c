@@ -62,6 +62,22 @@ static StQuality judge(Moments sums, double noise_variance) {
     return one_way ? ST_QUALITY_EDGE : ST_QUALITY_GOOD;
 }
 
+/* Or the blur would bend a ramp where the plane ends. */
+static void remove_slope(StPlane *plane) {
+    double middle_x = (plane->width - 1) / 2.0, middle_y = (plane->height - 1) / 2.0;
+    Moments across = {0}, down = {0};
+    for (int y = 0; y < plane->height; y++)
+        for (int x = 0; x < plane->width; x++) {
+            add_sample(&across, x - middle_x, st_plane_row(plane, y)[x]);
+            add_sample(&down, y - middle_y, st_plane_row(plane, y)[x]);
+        }
+    double slope_x = across.ab / MAX(across.aa, 1), slope_y = down.ab / MAX(down.aa, 1);
+    for (int y = 0; y < plane->height; y++)
+        for (int x = 0; x < plane->width; x++)
+            st_plane_row(plane, y)[x] -=
+                (float)(slope_x * (x - middle_x) + slope_y * (y - middle_y));
+}
+
 /* The variances of the pixels, and of their noise. */
 static void measure_variances(const Window *window, const StPlane *pixels, const StPlane *noise,
                               double *variance, double *noise_variance) {
@@ -93,11 +109,12 @@ StStructure st_region_structure(const StBatch *picture, const StRegion *region) 
     g_autoptr(StWorkers) workers = st_workers_new(1);
     g_autofree StPlane *pixels = st_plane_cut(picture, window.area);
     g_autofree StPlane *noise = st_plane_noise(pixels, picture->format.type, workers);
-    g_autofree StPlane *clean = st_plane_median(pixels, workers);
     double variance, noise_variance;
     measure_variances(&window, pixels, noise, &variance, &noise_variance);
     structure.noise_share = variance > noise_variance ? noise_variance / variance : 1;
 
+    g_autofree StPlane *clean = st_plane_median(pixels, workers);
+    remove_slope(clean);
     StPlane *plane = st_plane_blur(clean, ST_PLANE_SIGMA, 1, workers);
     for (int scale = 1; structure.quality == ST_QUALITY_FEATURELESS; scale *= 2) {
         Moments sums = sum_gradients(&window, plane, scale);

@@ -1,3 +1,4 @@
 executable('read-frames', 'read-frames.c', dependencies: internal)
 executable('time-results', 'time-results.c', dependencies: internal)
 executable('time-filters', 'time-filters.c', dependencies: internal)
+executable('time-regions', 'time-regions.c', dependencies: internal)

@@ -6,6 +6,7 @@ unit_tests = [
   'filter',
   'project',
   'reader',
+  'quality',
   'regions',
   'settings',
   'table',
