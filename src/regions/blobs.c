@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* What white noise of 1 leaves in a scaled second derivative, after the median, times sigma. */
 #define NOISE_GAIN 0.27F
@@ -17,6 +18,7 @@
 
 enum {
     BAND_ROWS = 64,
+    MARGIN = 2,  /* where an edge meets the border, the repeated pixels make a corner */
     VOTERS = 32, /* the strongest blobs of a level, which speak for it */
     MIN_GRAINS = 8,
     MAX_GRAIN_SIGMA = 8, /* anything larger can be followed on its own */
@@ -73,12 +75,19 @@ static double peak_offset(float before, float at, float after) {
     return 0.5 * (before - after) / (before + after - 2 * at);
 }
 
-/* `at` points into the middle one of three rows of determinants. */
+/* Free of branches, so that it vectorises. A tie goes to the first pixel. */
+static void mark_maxima(const float *above, const float *row, const float *below, int width,
+                        uint8_t *restrict marks) {
+    for (int x = MARGIN; x < width - MARGIN; x++) {
+        float before = MAX(MAX(above[x - 1], above[x]), MAX(above[x + 1], row[x - 1]));
+        float after = MAX(MAX(below[x - 1], below[x]), MAX(below[x + 1], row[x + 1]));
+        marks[x] = (row[x] > before) & (row[x] >= after) & (row[x] > 0);
+    }
+}
+
+/* `at` points to a maximum in the middle one of three rows of determinants. */
 static void add_if_blob(const Level *level, int x, int y, const float *above, const float *at,
                         const float *below, GArray *blobs) {
-    if (*at <= MAX(MAX(above[-1], above[0]), MAX(above[1], at[-1])) ||
-        *at < MAX(MAX(below[-1], below[0]), MAX(below[1], at[1])))
-        return;
     Hessian h = hessian(st_plane_row(level->plane, y) + x, level->plane->width);
     float mean = fabsf(h.xx + h.yy) / 2, spread = sqrtf(MAX(mean * mean - *at, 0));
     if (mean - spread < ROUNDNESS * (mean + spread) ||
@@ -97,11 +106,10 @@ static void add_if_blob(const Level *level, int x, int y, const float *above, co
 static void search_band(void *data, int band, int G_GNUC_UNUSED worker) {
     const Level *level = data;
     GArray *blobs = level->bands[band] = g_array_new(false, false, sizeof(StBlob));
-    /* Where an edge meets the border, the repeated pixels make a corner. */
-    int width = level->plane->width, margin = 2;
-    int first = MAX(band * BAND_ROWS, margin);
-    int end = MIN((band + 1) * BAND_ROWS, level->plane->height - margin);
+    int width = level->plane->width, first = MAX(band * BAND_ROWS, MARGIN);
+    int end = MIN((band + 1) * BAND_ROWS, level->plane->height - MARGIN);
     g_autofree float *rows = g_new0(float, 3 * width);
+    g_autofree uint8_t *marks = g_malloc0(width);
     for (int y = first - 2; first < end && y < end; y++) {
         float *below = rows + (y + 1) % 3 * width;
         determinant_row(level->plane, y + 1, below);
@@ -110,7 +118,9 @@ static void search_band(void *data, int band, int G_GNUC_UNUSED worker) {
         const float *above = rows + (y + 2) % 3 * width, *row = rows + y % 3 * width;
         const float *noise = st_plane_row(level->noise, y * level->scale / ST_NOISE_TILE);
         float gain = least_curvature(level, 1);
-        for (int x = margin; x < width - margin; x++) {
+        mark_maxima(above, row, below, width, marks);
+        for (const uint8_t *mark = marks; (mark = memchr(mark, 1, marks + width - mark)); mark++) {
+            int x = (int)(mark - marks);
             float least = gain * noise[x * level->scale / ST_NOISE_TILE];
             if (row[x] > least * least)
                 add_if_blob(level, x, y, above + x, row + x, below + x, blobs);
@@ -277,11 +287,14 @@ StBlobs st_blobs_find(const StBatch *picture, const StBlobSearch *search) {
         GArray *coarser_blobs = search_level(&coarser, workers);
         last = coarser.sigma * (float)coarser.scale > search->max_sigma;
         /* Uneven light grows ever stronger with the scale; features are strongest at their own. */
-        bool peaks =
-            vote(&level, blobs, search->wanted) >= vote(&coarser, coarser_blobs, search->wanted);
-        drop_shading(&level, blobs);
         double votes = vote(&level, blobs, search->wanted);
-        if (votes > most && (peaks || (last && search->parts_will_do))) {
+        bool peaks = votes >= vote(&coarser, coarser_blobs, search->wanted) ||
+                     (last && search->parts_will_do);
+        if (peaks && votes > most) {
+            drop_shading(&level, blobs);
+            votes = vote(&level, blobs, search->wanted);
+        }
+        if (peaks && votes > most) {
             most = votes;
             g_array_unref(best.blobs);
             best = select_blobs(&level, g_array_ref(blobs));

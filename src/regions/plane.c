@@ -1,5 +1,7 @@
 #include "regions/plane.h"
 
+#include "core/portable.h"
+
 #include <float.h>
 #include <math.h>
 
@@ -19,7 +21,7 @@ StPlane *st_plane_new(int width, int height) {
 bool st_picture_counts(const StBatch *picture, int x, int y) {
     return x >= 0 && y >= 0 && x < picture->format.width && y < picture->format.height &&
            (!picture->mask || picture->mask[y * picture->mask_row_stride + x]) &&
-           isfinite(st_batch_sample(picture, 0, x, y));
+           (picture->format.type != ST_SAMPLE_F32 || isfinite(st_batch_sample(picture, 0, x, y)));
 }
 
 static void fill_gaps(float *row, int width, const float *above) {
@@ -118,23 +120,36 @@ StPlane *st_plane_median(const StPlane *plane, StWorkers *workers) {
     return run_pass(&(Pass){.make_row = median_row, .from = plane, .step = 1}, workers);
 }
 
-static void add_pair(float *restrict sum, const float *a, const float *b, float tap, int width) {
-    for (int x = 0; x < width; x++)
-        sum[x] += tap * (a[x] + b[x]);
+/* Inlined with a constant radius, so that the taps unroll and the row vectorises. */
+ST_INLINE void convolve(float *restrict out, const float *const *inputs, const float *taps,
+                        int radius, int width) {
+    for (int x = 0; x < width; x++) {
+        float sum = taps[0] * inputs[0][x];
+        ST_UNROLL
+        for (int i = 1; i <= radius; i++)
+            sum += taps[i] * (inputs[-i][x] + inputs[i][x]);
+        out[x] = sum;
+    }
+}
+
+static void convolve_row(const Pass *pass, float *restrict out, const float *const *inputs) {
+    if (pass->radius <= MAX_BLUR_RADIUS / 2)
+        convolve(out, inputs, pass->taps, MAX_BLUR_RADIUS / 2, pass->from->width);
+    else
+        convolve(out, inputs, pass->taps, MAX_BLUR_RADIUS, pass->from->width);
 }
 
 static void blur_row(const Pass *pass, int y, float *restrict row, float *restrict scratch) {
-    int width = pass->from->width, centre = y * pass->step;
     float *down = scratch, *across = scratch + padded_width(pass);
-    for (int x = 0; x < width; x++)
-        down[x] = across[x] = 0;
-    for (int i = 0; i <= pass->radius; i++)
-        add_pair(down, st_plane_row(pass->from, centre - i), st_plane_row(pass->from, centre + i),
-                 pass->taps[i], width);
-    pad(down, width);
-    for (int i = 0; i <= pass->radius; i++)
-        add_pair(across, down - i, down + i, pass->taps[i], width);
-    for (int x = 0; x < pass->to->width; x++)
+    const float *rows[2 * MAX_BLUR_RADIUS + 1], *shifts[2 * MAX_BLUR_RADIUS + 1];
+    for (int i = -MAX_BLUR_RADIUS; i <= MAX_BLUR_RADIUS; i++) {
+        rows[MAX_BLUR_RADIUS + i] = st_plane_row(pass->from, y * pass->step + i);
+        shifts[MAX_BLUR_RADIUS + i] = down + i;
+    }
+    convolve_row(pass, down, rows + MAX_BLUR_RADIUS);
+    pad(down, pass->from->width);
+    convolve_row(pass, pass->step == 1 ? row : across, shifts + MAX_BLUR_RADIUS);
+    for (int x = 0; pass->step > 1 && x < pass->to->width; x++)
         row[x] = across[x * pass->step];
 }
 
@@ -143,9 +158,8 @@ StPlane *st_plane_blur(const StPlane *plane, float sigma, int step, StWorkers *w
     pass.radius = MIN((int)(3 * sigma), MAX_BLUR_RADIUS);
     float total = 0;
     for (int i = 0; i <= pass.radius; i++) {
-        /* The centre is added as a pair too. */
-        pass.taps[i] = i ? expf(-(float)(i * i) / (2 * sigma * sigma)) : 0.5F;
-        total += 2 * pass.taps[i];
+        pass.taps[i] = expf(-(float)(i * i) / (2 * sigma * sigma));
+        total += (i ? 2.0F : 1.0F) * pass.taps[i];
     }
     for (int i = 0; i <= pass.radius; i++)
         pass.taps[i] /= total;

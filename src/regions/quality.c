@@ -5,6 +5,7 @@
 #include "track/scores.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* A rival counts from this share of the score that noise leaves to a true match. */
 #define RIVAL_SHARE 0.8
@@ -14,11 +15,35 @@ enum {
     OWN_PEAK_RADIUS = 2
 };
 
-static bool has_rival(const StBatch *picture, const StRegion *region, int radius, double floor) {
+/* A scorer keeps a copy of its frame, so give it no more than it needs. */
+static StBatch *crop(const StBatch *frame, StRect part) {
+    StSampleType type = frame->format.type;
+    StBatch *picture = st_batch_new((StFormat){part.width, part.height, type}, 1, NULL, NULL);
+    if (!picture)
+        return NULL;
+    picture->count = 1;
+    picture->frames[0] = (StFrameInfo){0};
+    for (int y = 0; y < part.height; y++)
+        memcpy(st_batch_row(picture, 0, y),
+               st_batch_row(frame, 0, part.y + y) + part.x * st_sample_size(type),
+               part.width * st_sample_size(type));
+    picture->mask = frame->mask ? frame->mask + part.y * frame->mask_row_stride + part.x : NULL;
+    picture->mask_row_stride = frame->mask_row_stride;
+    return picture;
+}
+
+static bool has_rival(const StBatch *frame, const StRegion *region, int radius, double floor) {
     /* One offset more all round, to tell a peak from a slope that leaves the range. */
+    int reach = radius + 1;
     StRect box = region->box;
-    StRect area = {box.x - radius - 1, box.y - radius - 1, 2 * radius + 3, 2 * radius + 3};
-    g_autoptr(StScorer) scorer = st_scorer_new(picture, region, NULL, 1, NULL);
+    StRect part = st_rect_intersect(
+        (StRect){box.x - reach, box.y - reach, box.width + 2 * reach, box.height + 2 * reach},
+        (StRect){0, 0, frame->format.width, frame->format.height});
+    g_autoptr(StBatch) picture = crop(frame, part);
+    StRegion moved = *region;
+    box = moved.box = (StRect){box.x - part.x, box.y - part.y, box.width, box.height};
+    StRect area = {box.x - reach, box.y - reach, 2 * reach + 1, 2 * reach + 1};
+    g_autoptr(StScorer) scorer = picture ? st_scorer_new(picture, &moved, NULL, 1, NULL) : NULL;
     g_autoptr(GArray) peaks =
         scorer ? st_scorer_peaks(scorer, picture, 0, area, (float)floor, NULL) : NULL;
     for (guint i = 0; peaks && i < peaks->len; i++) {
