@@ -102,6 +102,7 @@ def test_joined_recordings_keep_their_order(tmp_path):
     [
         ("raw.avi", 8, "-c:v rawvideo"),
         ("png.avi", 8, "-c:v png"),
+        ("tiff.mov", 8, "-c:v tiff"),
         ("grey.y4m", 8, ""),
         ("qtrle.mov", 8, "-c:v qtrle -pix_fmt rgb24 -g 10"),
         ("ffv1.avi", 16, "-c:v ffv1"),

@@ -21,7 +21,7 @@ X265 = "-c:v libx265 -pix_fmt yuv420p -x265-params log-level=none:keyint=10:b-ad
 
 class Frame(NamedTuple):
     index: int
-    time: float
+    time: float | None
     damaged: bool
     repeated: bool
     md5: str
@@ -53,7 +53,7 @@ def read(path, *options, env=None):
     assert result.returncode == 0, result.stderr
     *lines, summary = result.stdout.splitlines()
     frames = [
-        Frame(int(index), float(time), damaged == "1", repeated == "1", md5)
+        Frame(int(index), None if "nan" in time else float(time), damaged == "1", repeated == "1", md5)
         for index, time, damaged, repeated, md5 in map(str.split, lines)
     ]
     return Reading(frames, json.loads(summary), result.stderr)

@@ -3,8 +3,12 @@
 #include "core/error.h"
 #include "source/video/nvdec.h"
 
+#include <sys/resource.h>
+#include <unistd.h>
+
 enum {
     MAX_HARDWARE_FAILURES_IN_A_ROW = 8,
+    SOFTWARE_NICENESS = 10,
     MIN_HARDWARE_WORK_US = 250000, /* that must be left for another decoder to pay */
 };
 
@@ -142,7 +146,12 @@ static void work(Worker *worker) {
     worker_clear(worker);
 }
 
-void *st_read_in_software(void *reading) {
+void *st_read_in_software(void *data) {
+    StReading *reading = data;
+    /* NVDEC's threads need little time, but need it at once. On Linux this affects one thread. */
+    if (reading->plan.hardware > 0)
+        setpriority(PRIO_PROCESS, gettid(),
+                    getpriority(PRIO_PROCESS, gettid()) + SOFTWARE_NICENESS);
     work(&(Worker){.reading = reading});
     return NULL;
 }

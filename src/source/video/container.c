@@ -61,10 +61,12 @@ static bool open_demuxer(StContainer *container, GError **error) {
     g_strcanon(name, "." G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '_');
 
     const AVInputFormat *kind = NULL;
-    if (st_av.av_probe_input_buffer2(container->io, &kind, name, NULL, 0, 0) < 0 ||
-        st_av.av_match_name(kind->name, texts))
+    if (st_av.av_probe_input_buffer2(container->io, &kind, name, NULL, 0, 0) < 0)
         return st_container_refuse(container, error);
-    if (st_av.av_match_name(kind->name, playlists))
+    container->kind = g_strndup(kind->name, strcspn(kind->name, ","));
+    if (st_container_is(container, texts))
+        return st_container_refuse(container, error);
+    if (st_container_is(container, playlists))
         return st_fail(error, ST_ERROR_INPUT,
                        _("“%s” is a playlist, and Spiraltrack reads only local files that it is "
                          "given; name the video itself"),
@@ -170,11 +172,12 @@ void st_container_free(StContainer *container) {
     st_av.avio_context_free(&container->io);
     if (container->fd >= 0)
         close(container->fd);
+    g_free(container->kind);
     g_free(container);
 }
 
 bool st_container_is(const StContainer *container, const char *names) {
-    return st_av.av_match_name(container->demuxer->iformat->name, names);
+    return st_av.av_match_name(container->kind, names);
 }
 
 const int32_t *st_container_display_matrix(const StContainer *container) {

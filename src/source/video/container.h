@@ -6,6 +6,7 @@
 
 typedef struct {
     const char *path; /* borrowed */
+    char *kind;       /* the demuxer's first name */
     int fd;
     int64_t size, position;
     AVIOContext *io;

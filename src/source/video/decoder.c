@@ -80,13 +80,12 @@ static AVCodecContext *open_codec(StDecoder *decoder, int threads, int key, GErr
     codec->thread_count = threads;
     codec->thread_type = FF_THREAD_FRAME;    /* slice threads switch off the search for damage */
     codec->flags |= AV_CODEC_FLAG_UNALIGNED; /* crop exactly */
-    codec->err_recognition = AV_EF_CRCCHECK | AV_EF_EXPLODE;
-    if (parameters->codec_id == AV_CODEC_ID_H264) {
-        /* It would also give up over faults in metadata, and drop pictures while it learns how far
-         * they are reordered. */
-        codec->err_recognition = 0;
+    /* Two decoders would also give up over harmless metadata. */
+    if (parameters->codec_id != AV_CODEC_ID_H264 && parameters->codec_id != AV_CODEC_ID_TIFF)
+        codec->err_recognition = AV_EF_CRCCHECK | AV_EF_EXPLODE;
+    /* It would drop pictures while it learns how far they are reordered. */
+    if (parameters->codec_id == AV_CODEC_ID_H264)
         codec->has_b_frames = MAX(codec->has_b_frames, decoder->timeline->reorder_depth);
-    }
     if (parameters->codec_id == AV_CODEC_ID_HEVC) {
         codec->get_buffer2 = get_marked_buffer;
 #if LIBAVCODEC_VERSION_MAJOR < 60

@@ -31,7 +31,8 @@ typedef struct {
     StBitstream bitstream;
     GByteArray *bytes;
     bool is_avi;
-    bool stored_as_read; /* a packet was found in the file just as the demuxer gave it */
+    bool stored_as_read; /* the last packet checked lay just behind the demuxer, as later ones will
+                          */
     bool lacks_pts;
     GArray *decoding_stamps; /* these stand in where presentation stamps are lacking */
     int64_t spool_size;
@@ -67,7 +68,7 @@ static const uint8_t *peek(Scan *scan, int64_t position, int size) {
 static int64_t locate(Scan *scan, const AVPacket *packet) {
     int64_t just_read = st_av.avio_seek(scan->container->io, 0, SEEK_CUR) - packet->size;
     bool follows_header = just_read >= packet->pos && just_read <= packet->pos + MAX_HEADER_SIZE;
-    if (scan->stored_as_read && follows_header && st_container_is(scan->container, "mov,matroska"))
+    if (scan->stored_as_read && follows_header)
         return just_read;
 
     int64_t start = MAX(packet->pos, 0);
@@ -75,7 +76,8 @@ static int64_t locate(Scan *scan, const AVPacket *packet) {
     const uint8_t *bytes = slack < 0 ? NULL : peek(scan, start, packet->size + (int)slack);
     for (int offset = 0; bytes && offset <= slack; offset++)
         if (memcmp(bytes + offset, packet->data, packet->size) == 0) {
-            scan->stored_as_read |= start + offset == just_read;
+            scan->stored_as_read =
+                start + offset == just_read && st_container_is(scan->container, "mov,matroska");
             return start + offset;
         }
     return -1;
