@@ -21,4 +21,6 @@ cli_sources += files(
   'track.c',
 )
 
-spiraltrack = executable('spiraltrack', cli_sources, dependencies: internal, install: true)
+# FFmpeg is loaded at run time; a copy of the uninstalled program finds it in its own folder too.
+spiraltrack = executable('spiraltrack', cli_sources, dependencies: internal, install: true,
+  build_rpath: '$ORIGIN')

@@ -67,8 +67,8 @@ static void check_reading(const StReaderOptions *options) {
         memset(batch->pixels, 0, batch->count * batch->frame_stride);
     }
     g_assert_no_error(error);
-    g_assert_cmpint((frame - options->first) / options->step, ==,
-                    (options->last - options->first) / options->step + 1);
+    g_assert_cmpint((frame - options->last) * options->step, >, 0);
+    g_assert_cmpint(abs(frame - options->last), <=, abs(options->step));
     g_assert_null(st_reader_next(reader, &error));
 }
 
