@@ -3,11 +3,14 @@
     python3 tests/bench/opening.py build [--frames N] [--large]
 
 Each kind is made at two lengths, a tenth of --frames and all of it, in the temporary folder.
---large adds stacks of 0.5 and 5 GB. Times are processor times, with the files in the cache.
+--large adds stacks of 0.5 and 5 GB. All but the last column are processor times, with the files
+in the cache.
 """
 
 import argparse
 import json
+import logging
+import os
 import shutil
 import subprocess
 import tempfile
@@ -69,6 +72,16 @@ def measure(*command):
     return user + system, kilobytes / 1024
 
 
+def uncached_s(program, path):
+    """Wall time to open, straight from the disk."""
+    if path.is_dir():
+        return "–"
+    with open(path) as file:
+        os.fsync(file.fileno())
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+    return json.loads(subprocess.check_output([program, "--last=0", path]))["open_s"]
+
+
 def peer_open_s(path):
     start = time.process_time()
     if path.is_dir():
@@ -85,10 +98,11 @@ def main():
     parser.add_argument("--frames", type=int, default=100_000)
     parser.add_argument("--large", action="store_true")
     arguments = parser.parse_args()
+    logging.getLogger("tifffile").disabled = True
     program = arguments.build / "tests/bench/read-frames"
     kinds = [(make, arguments.frames) for make in (pages, imagej, ome, ndtiff, folder)]
-    print("| Kind | Frames | First frame, s | tifffile opens, s | All frames, s | Memory, MB |")
-    print("|---|---|---|---|---|---|")
+    print("| Kind | Frames | First frame, s | tifffile opens, s | All frames, s | MB | Cold, s |")
+    print("|---|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch) / "movie.tif"
         for make, most in kinds + [(bigtiff, 10_000)] * arguments.large:
@@ -98,7 +112,7 @@ def main():
                 all_s, megabytes = measure(program, path)
                 print(
                     f"| {make.__name__} | {frames:,} | {first_s:.2f} | {peer_open_s(path):.2f} "
-                    f"| {all_s:.2f} | {megabytes:.0f} |",
+                    f"| {all_s:.2f} | {megabytes:.0f} | {uncached_s(program, path)} |",
                     flush=True,
                 )
                 shutil.rmtree(path) if path.is_dir() else path.unlink()

@@ -104,6 +104,13 @@ def test_numbers_that_only_count_frames(tmp_path, pattern):
     np.testing.assert_array_equal(opened(tmp_path).frames, frames)
 
 
+def test_a_gap_in_the_numbers_is_named(tmp_path):
+    paths = save(tmp_path, [f"f{i}.tif" for i in range(7, 13)], noise((6, 9, 11), "u1"))
+    assert "skip" not in opened(tmp_path).messages
+    paths[2].unlink()
+    assert f"skip before “{paths[3]}”" in opened(tmp_path).messages
+
+
 def test_micromanager_times_beside_single_images(tmp_path):
     names = [f"img_channel000_position000_time{t:09}_z000.tif" for t in range(3)]
     save(tmp_path, names, noise((3, 9, 11), "u2"))

@@ -6,6 +6,7 @@ import struct
 import numpy as np
 import pytest
 import tifffile
+from PIL import Image
 from stacks import luminance, noise, opened, refused, write_micromanager
 from videos import overwrite, read
 
@@ -77,6 +78,20 @@ def test_lossy_colour(path, compression):
     ramp = np.add.outer(np.arange(48), np.arange(64))[..., None] * [1, 2, 0.5]
     tifffile.imwrite(path, ramp.astype("u1"), photometric="rgb", compression=compression)
     np.testing.assert_allclose(opened(path).frames[0], luminance(tifffile.imread(path)), atol=2)
+
+
+@pytest.mark.parametrize("compression", ["group3", "group4", "tiff_ccitt"])
+def test_fax_compressions(path, compression):
+    bits = noise((20, 37), "u1") > 200
+    Image.fromarray(bits).save(path, compression=compression)
+    np.testing.assert_array_equal(opened(path).frames[0], bits)
+
+
+def test_metamorph_stacks_count_their_planes_in_a_tag(path):
+    frames = noise((5, 9, 11), "u2")
+    tifffile.imwrite(path, frames[0], metadata=None, extratags=[(33629, 5, 5, (1,) * 10, True)])
+    path.write_bytes(path.read_bytes() + frames[1:].tobytes() + bytes(500))
+    np.testing.assert_array_equal(opened(path).frames, frames)
 
 
 def test_cmyk(path):

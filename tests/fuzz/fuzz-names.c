@@ -1,5 +1,6 @@
 /* The names in a folder, one a line. */
 #include "fuzz.h"
+#include "source/images/file-name.h"
 #include "source/images/names.h"
 #include "source/images/stack.h"
 

@@ -49,7 +49,7 @@ StSpan st_json_find(StSpan json, const char *name, const char *starts) {
         StSpan value = value_after_colon(at, json.end);
         if (value.start == value.end)
             continue;
-        if (strchr(starts, *value.start))
+        if (*value.start && strchr(starts, *value.start))
             return value;
         at = value.end;
     }

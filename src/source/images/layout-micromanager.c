@@ -1,9 +1,9 @@
 /* NDTiff, and Micro-Manager's stacks when their OME-XML is of no use: each page tells its place. */
 #include "core/error.h"
 #include "core/parallel.h"
+#include "source/images/file-name.h"
 #include "source/images/layouts.h"
 #include "source/images/micromanager-json.h"
-#include "source/images/names.h"
 
 typedef struct {
     StPlaneNote note;

@@ -13,9 +13,10 @@ enum {
 typedef struct {
     StCatalogue *catalogue;
     StOme *ome;
-    int opened; /* the file that the user chose */
-    int owner;  /* the one that holds the XML */
-    int *files; /* the catalogue's number for each of the XML's names */
+    int opened;    /* the file that the user chose */
+    int owner;     /* the one that holds the XML */
+    int *files;    /* the catalogue's number for each of the XML's names */
+    bool one_file; /* then it is the one opened, however that has been renamed */
     int page_samples;
     int next_page; /* for images that name no pages */
 } Reading;
@@ -58,11 +59,20 @@ static StOme *load(Reading *reading, const char *xml, GError **error) {
     return parse(other, other_xml, error);
 }
 
+static bool is_one_file(const StOme *ome) {
+    for (unsigned i = 0; i < ome->images->len; i++) {
+        const GArray *runs = g_array_index(ome->images, StOmeImage, i).runs;
+        for (unsigned j = 0; j < runs->len; j++)
+            if (g_array_index(runs, StOmeRun, j).file != 0)
+                return false;
+    }
+    return true;
+}
+
 static int find_file(Reading *reading, int name) {
     if (name == ST_OME_OWN_FILE)
         return reading->owner;
-    /* A data set of one file is that file, however it has been renamed. */
-    if (reading->ome->files->len == 1)
+    if (reading->one_file)
         return reading->opened;
     if (reading->files[name] == NOT_LOOKED_FOR) {
         g_autofree char *path = st_catalogue_sibling(reading->catalogue, reading->opened,
@@ -200,6 +210,7 @@ bool st_catalogue_add_ome(StCatalogue *catalogue, int file, const StTiffPage *fi
     for (unsigned i = 0; i < ome->files->len; i++)
         files[i] = NOT_LOOKED_FOR;
     reading.ome = ome;
+    reading.one_file = is_one_file(ome);
     reading.files = files;
     return add_images(&reading, position, error);
 }

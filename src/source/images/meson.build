@@ -3,6 +3,7 @@ lib_dependencies += dependency('libtiff-4', version: '>= 4.5', include_type: 'sy
 lib_sources += files(
   'calibration.c',
   'catalogue.c',
+  'file-name.c',
   'hyperstack.c',
   'json-scan.c',
   'layout-micromanager.c',

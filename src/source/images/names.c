@@ -1,13 +1,14 @@
 #include "source/images/names.h"
 
 #include "core/error.h"
+#include "source/images/file-name.h"
 
 static const char LETTERS[] = "abcdefghijklmnopqrstuvwxyz", DIGITS[] = "0123456789";
 
 typedef struct {
     StNamedImage image;
-    int kind;         /* see image_kind() */
-    char *key;        /* see sort_key() */
+    int kind;         /* see st_image_kind() */
+    char *key;        /* see st_sort_key() */
     char *time_label; /* the key without what other axes take */
     const char *labels[ST_AXIS_COUNT];
     const char *letters; /* of the time label's last part, which a series shares */
@@ -21,61 +22,6 @@ typedef struct {
 
 static Name *name_at(const Arrangement *all, unsigned i) {
     return &g_array_index(all->names, Name, i);
-}
-
-static const char *base_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
-/* A number for each format, the most faithful first, or -1. */
-static int image_kind(const char *path) {
-    static const char *const extensions[][2] = {
-        {".tif", ".tiff"}, {".btf", ".tf8"}, {".png", ".png"}, {".bmp", ".bmp"}, {".jpg", ".jpeg"}};
-    const char *dot = strrchr(base_name(path), '.');
-    for (int kind = 0; dot && kind < (int)G_N_ELEMENTS(extensions); kind++)
-        if (!g_ascii_strcasecmp(dot, extensions[kind][0]) ||
-            !g_ascii_strcasecmp(dot, extensions[kind][1]))
-            return kind;
-    return -1;
-}
-
-bool st_is_image_name(const char *path) {
-    return *base_name(path) != '.' && image_kind(path) >= 0;
-}
-
-/* The path in lower case and without its extensions, each number led by its length, so that
- * strcmp() gives the natural order. */
-static char *sort_key(const char *path) {
-    const char *dot = strrchr(base_name(path), '.'), *end = dot ? dot : path + strlen(path);
-    if (end - path > 4 && !g_ascii_strncasecmp(end - 4, ".ome", 4))
-        end -= 4;
-    char *key = g_malloc(3 * (size_t)(end - path) + 1), *out = key;
-    while (path < end) {
-        if (!g_ascii_isdigit(*path)) {
-            *out++ = g_ascii_tolower(*path++);
-            continue;
-        }
-        while (*path == '0')
-            path++;
-        size_t digits = strspn(path, DIGITS), length = MIN(digits, 99);
-        *out++ = (char)('0' + length / 10);
-        *out++ = (char)('0' + length % 10);
-        out = mempcpy(out, path, digits);
-        path += digits;
-    }
-    *out = '\0';
-    return key;
-}
-
-static int compare_paths(const void *a, const void *b) {
-    g_autofree char *left = sort_key(*(char *const *)a);
-    g_autofree char *right = sort_key(*(char *const *)b);
-    return strcmp(left, right);
-}
-
-void st_sort_naturally(GPtrArray *paths) {
-    g_ptr_array_sort(paths, compare_paths);
 }
 
 static int compare_names(const void *a, const void *b) {
@@ -136,7 +82,7 @@ static void take_label(const Arrangement *all, Name *name, StAxis axis, char *st
 
 /* Moves parts such as "c2" and "z_010" from the time label to their own axes. */
 static void take_axis_words(const Arrangement *all, Name *name) {
-    for (char *word = (char *)base_name(name->time_label); *word;) {
+    for (char *word = (char *)st_base_name(name->time_label); *word;) {
         size_t letters = strspn(word, LETTERS);
         size_t gap = word[letters] == '_' || word[letters] == '-';
         size_t digits = strspn(word + letters + gap, DIGITS);
@@ -151,11 +97,11 @@ static void take_axis_words(const Arrangement *all, Name *name) {
 
 /* Micro-Manager 1 names its images img_000000012_DAPI_003: time, channel, slice. */
 static bool take_micromanager_words(const Arrangement *all, Name *name) {
-    const char *base = base_name(name->image.path), *last = strrchr(base, '_');
+    const char *base = st_base_name(name->image.path), *last = strrchr(base, '_');
     if (!g_str_has_prefix(base, "img_") || strspn(base + 4, DIGITS) != 9 || base[13] != '_' ||
         last == base + 13 || strspn(last + 1, DIGITS) != 3)
         return false;
-    char *channel = strchr(base_name(name->time_label) + 4, '_'), *slice = strrchr(channel, '_');
+    char *channel = strchr(st_base_name(name->time_label) + 4, '_'), *slice = strrchr(channel, '_');
     take_label(all, name, ST_AXIS_SLICE, slice, strlen(slice));
     take_label(all, name, ST_AXIS_CHANNEL, channel, strlen(channel));
     return true;
@@ -228,7 +174,7 @@ static const Name *count_series(const Arrangement *all, GHashTable *counts) {
     unsigned most = 0;
     for (unsigned i = 0; i < all->names->len; i++) {
         Name *name = name_at(all, i);
-        name->letters = keep_part(all, base_name(name->time_label), false);
+        name->letters = keep_part(all, st_base_name(name->time_label), false);
         unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, name->letters)) + 1;
         g_hash_table_insert(counts, (void *)name->letters, GUINT_TO_POINTER(count));
         largest = count > most ? name : largest;
@@ -318,18 +264,33 @@ static bool find_parallel_series(const Arrangement *all) {
     return true;
 }
 
+/* A lost file shifts the number and the time of every frame after it. */
+static void warn_of_gaps(const Arrangement *all) {
+    unsigned single_steps = 0, first_gap = 0;
+    for (unsigned i = all->names->len - 1; i > 0; i--) {
+        int64_t step = st_number_step(name_at(all, i - 1)->image.path, name_at(all, i)->image.path);
+        single_steps += step == 1;
+        first_gap = step > 1 ? i : first_gap;
+    }
+    if (first_gap && 2 * single_steps >= all->names->len - 1)
+        st_backend_warn(all->backend,
+                        _("The numbers skip before “%s”; frames count the images that are there"),
+                        name_at(all, first_gap)->image.path);
+}
+
 GArray *st_arrange_names(const GPtrArray *paths, StBackend *backend) {
     g_autoptr(GArray) names = g_array_sized_new(FALSE, FALSE, sizeof(Name), paths->len);
     g_autoptr(GStringChunk) strings = g_string_chunk_new(1 << 16);
     const Arrangement all = {names, strings, backend};
     /* What all the paths start with has no bearing on their order. */
-    size_t common = (size_t)(base_name(paths->pdata[0]) - (char *)paths->pdata[0]);
+    size_t common = (size_t)(st_base_name(paths->pdata[0]) - (char *)paths->pdata[0]);
     for (unsigned i = 0; i < paths->len; i++)
         common = strncmp(paths->pdata[i], paths->pdata[0], common) == 0 ? common : 0;
     for (unsigned i = 0; i < paths->len; i++) {
         const char *path = paths->pdata[i];
-        g_autofree char *key = sort_key(path + common);
-        Name name = {{.path = path}, image_kind(path), .key = g_string_chunk_insert(strings, key)};
+        g_autofree char *key = st_sort_key(path + common);
+        Name name = {
+            {.path = path}, st_image_kind(path), .key = g_string_chunk_insert(strings, key)};
         reset_labels(&all, &name);
         g_array_append_val(names, name);
     }
@@ -337,6 +298,8 @@ GArray *st_arrange_names(const GPtrArray *paths, StBackend *backend) {
     drop_strays(&all);
     bool has_axes = find_named_axes(&all);
     has_axes |= find_parallel_series(&all);
+    if (!has_axes)
+        warn_of_gaps(&all);
 
     GArray *images = g_array_sized_new(FALSE, FALSE, sizeof(StNamedImage), names->len);
     for (unsigned i = 0; i < names->len; i++) {

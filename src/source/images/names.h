@@ -4,12 +4,6 @@
 #include "source/backend.h"
 #include "source/images/hyperstack.h"
 
-/* Sorts paths as people count, 2 before 10, in any letter case. */
-void st_sort_naturally(GPtrArray *paths);
-
-/* Whether it ends as a TIFF, PNG, JPEG or BMP file's name does, and is not hidden. */
-bool st_is_image_name(const char *path);
-
 typedef struct {
     const char *path; /* borrowed */
     int place[ST_AXIS_COUNT];

@@ -1,5 +1,6 @@
 /* Opens a TIFF file, a folder or a list of images. */
 #include "core/error.h"
+#include "source/images/file-name.h"
 #include "source/images/layouts.h"
 #include "source/images/names.h"
 #include "source/images/stack.h"
