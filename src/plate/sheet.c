@@ -19,7 +19,8 @@ enum {
 
 /* Averages blocks of pixels, so that small beads stay visible in a large frame. */
 static double *shrink(const StBatch *picture, int factor, int width, int height) {
-    double *levels = g_new(double, (size_t)width *height);
+    size_t size = (size_t)width * height;
+    double *levels = g_new0(double, size);
     for (int y = 0; y < height; y++)
         for (int x = 0; x < width; x++) {
             double sum = 0;
