@@ -14,6 +14,8 @@
     X(render) \
     /* Images */ \
     X(filter) \
+    X(find) \
+    X(outline) \
     /* Test movies */ \
     X(synth) \
     /* Hardware */ \

@@ -13,6 +13,8 @@ cli_sources += files(
   'batch.c',
   'devices.c',
   'filter.c',
+  'find.c',
+  'outline.c',
   'info.c',
   'measure.c',
   'plot.c',

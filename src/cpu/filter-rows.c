@@ -168,11 +168,32 @@ static void count(const void *row, StFormat format, StRange range, StBinCounts c
     }
 }
 
+static void add_match(const float *t, const float *w, int width, StMatchSums *sums) {
+    typedef VECTOR_OF(int64_t) Flags;
+    enum {
+        LANES = sizeof(Doubles) / sizeof(double)
+    };
+    for (int lane = 0; lane < ST_MATCH_LANES; lane += LANES) {
+        Doubles totals[ST_MATCH_SUMS] = {0};
+        for (int x = lane; x - lane < width; x += ST_MATCH_LANES) {
+            Doubles a = load_as_doubles(t + x) - sums->origins[0];
+            Doubles b = load_as_doubles(w + x) - sums->origins[1];
+            Flags finite = (Flags)((a + b) * 0 == 0);
+            a = (Doubles)((Flags)a & finite), b = (Doubles)((Flags)b & finite);
+            totals[0] += (Doubles)((Flags)((Doubles){0} + 1) & finite);
+            totals[1] += a, totals[2] += b;
+            totals[3] += a * a, totals[4] += b * b, totals[5] += a * b;
+        }
+        for (int sum = 0; sum < ST_MATCH_SUMS; sum++)
+            *(Doubles *)&sums->lanes[sum][lane] += totals[sum];
+    }
+}
+
 static void stream(const void *row, size_t size, void *to) {
 #ifdef __AVX2__
     for (size_t i = 0; i < size; i += VECTOR_BYTES)
         INTRINSIC(stream_ps)
-        ((float *)((uint8_t *)to + i), load_floats((const float *)((const uint8_t *)row + i)));
+    ((float *)((uint8_t *)to + i), load_floats((const float *)((const uint8_t *)row + i)));
 #else
     memcpy(to, row, size);
 #endif
@@ -185,5 +206,5 @@ static void end_stream(void) {
 }
 
 const StRowKernels ST_CPU_NAME(st_row_kernels) = {
-    filter, to_float, pad, has_nan, widen_range, count, stream, end_stream,
+    filter, to_float, pad, has_nan, widen_range, count, add_match, stream, end_stream,
 };

@@ -78,6 +78,16 @@ static inline size_t st_scratch_floats(const StOp *op, int width) {
 /* Neighbours are counted in different copies, so that equal ones do not wait for each other. */
 typedef uint32_t StBinCounts[4][ST_BINS + 16];
 
+enum {
+    ST_MATCH_SUMS = 6, /* n, Σt, Σw, Σt², Σw², Σtw */
+    ST_MATCH_LANES = 8,
+};
+
+typedef struct {
+    double origins[2]; /* taken off t and w, so that a flat picture's sums are exactly zero */
+    double lanes[ST_MATCH_SUMS][ST_MATCH_LANES];
+} StMatchSums;
+
 typedef struct {
     void (*filter)(const StRowJob *job);
     void (*to_float)(const void *row, StSampleType type, int width, float *out);
@@ -86,6 +96,8 @@ typedef struct {
     bool (*has_nan)(const float *row, int width);
     void (*widen_range)(const void *row, StFormat format, StRange *range);
     void (*count)(const void *row, StFormat format, StRange range, StBinCounts counts);
+    /* Over the pixels that are finite in both rows, up to the next ST_MATCH_LANES. */
+    void (*add_match)(const float *t, const float *w, int width, StMatchSums *sums);
     /* Copies an aligned row past the cache. Other threads see it after end_stream(). */
     void (*stream)(const void *row, size_t size, void *to);
     void (*end_stream)(void);

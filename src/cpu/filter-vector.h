@@ -28,6 +28,7 @@ typedef VECTOR_OF(uint8_t) Vector_u8;
 typedef VECTOR_OF(uint16_t) Vector_u16;
 typedef VECTOR_OF(uint32_t) Vector_u32;
 typedef VECTOR_OF(float) Vector_f32;
+typedef VECTOR_OF(double) Doubles;
 
 enum {
     FLOAT_LANES = VECTOR_BYTES / sizeof(float)
@@ -65,6 +66,16 @@ DEFINE_CHOICE(higher, f32, >, max_ps, Vector_f32)
 
 ST_INLINE Vector_f32 load_floats(const float *from) {
     return *(const Vector_f32 *)from;
+}
+
+ST_INLINE Doubles load_as_doubles(const float *from) {
+#ifdef __AVX512F__
+    return _mm512_cvtps_pd(_mm256_loadu_ps(from));
+#elif defined(__AVX2__)
+    return _mm256_cvtps_pd(_mm_loadu_ps(from));
+#else
+    return (Doubles){from[0], from[1]};
+#endif
 }
 
 ST_INLINE Vector_f32 multiply_add(float weight, Vector_f32 pixels, Vector_f32 sum) {

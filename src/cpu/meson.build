@@ -3,6 +3,7 @@ lib_sources += files('level.c')
 # Each of these files is compiled once per instruction set; see level.h.
 cpu_level_sources = files(
   'filter-rows.c',
+  'fourier.c',
   'level-name.c',
   'track.c',
   'luminance-row.c',

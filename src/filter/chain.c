@@ -150,18 +150,18 @@ static bool add_picture(Builder *builder, const StBatch *picture, float gain) {
     return append(builder, op);
 }
 
-static StSource *open_image(const Builder *builder, const char *path, GError **error) {
+StSource *st_companion_open(const char *path, const StSettings *settings, GError **error) {
     const char *paths[] = {path, NULL};
     StSourceOptions options = ST_SOURCE_OPTIONS_DEFAULT;
     g_autoptr(StSource) image = st_source_open(paths, &options, error);
-    options.channel = builder->settings->source.channel;
+    options.channel = settings->source.channel;
     if (image && options.channel != ST_CHANNEL_DEFAULT && st_source_info(image)->channels > 1)
         return st_source_open(paths, &options, error);
     return g_steal_pointer(&image);
 }
 
 static bool add_image(Builder *builder, const char *path, float gain, GError **error) {
-    g_autoptr(StSource) image = open_image(builder, path, error);
+    g_autoptr(StSource) image = st_companion_open(path, builder->settings, error);
     if (!image)
         return false;
     const StSourceInfo *info = st_source_info(image);

@@ -39,5 +39,8 @@ static inline int st_chain_length(const StChain *chain) {
 /* How many rows above and below a pixel can change it; the frame's height where all can. */
 int st_chain_reach(const StChain *chain);
 
+/* Opens an image that goes with a movie. If it has channels, it gives the settings' one. */
+StSource *st_companion_open(const char *path, const StSettings *settings, GError **error);
+
 /* 255, 65535, or 1 for floats. */
 float st_white(StSampleType type);

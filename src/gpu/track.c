@@ -218,8 +218,10 @@ static bool reduce_to_peaks(StGpuTracker *tracker, StMapJob *job, const StMapReq
     st_gpu_copy(tracker->stream, &count, counter, sizeof count);
     if (!st_gpu_stream_wait(tracker->stream, error))
         return false;
-    g_array_set_size(request->peaks, (unsigned)count);
-    st_gpu_copy(tracker->stream, request->peaks->data, peaks, (size_t)count * sizeof *peaks);
+    unsigned before = request->peaks->len;
+    g_array_set_size(request->peaks, before + (unsigned)count);
+    st_gpu_copy(tracker->stream, request->peaks->data + before * sizeof *peaks, peaks,
+                (size_t)count * sizeof *peaks);
     return true;
 }
 

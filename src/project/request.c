@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/number.h"
+#include "filter/alike.h"
 #include "filter/feed.h"
 #include "regions/files.h"
 #include "regions/grid.h"
@@ -13,6 +14,7 @@ typedef enum {
     ITEM_FILE,
     ITEM_GRID,
     ITEM_AUTO,
+    ITEM_ALIKE,
 } ItemKind;
 
 /* One option that adds regions, with those that qualify it. */
@@ -21,6 +23,7 @@ typedef struct {
     StRegion *region; /* the shape; for the other kinds only its name, start and manual positions */
     const char *path;
     int size, step, count;
+    double min_score;
     StRect area; /* with no width: the whole frame */
 } Item;
 
@@ -123,6 +126,18 @@ static bool parse_auto(StRegionRequest *request, const char *text, GError **erro
            add_item(request, (Item){.kind = ITEM_AUTO, .count = count});
 }
 
+static bool parse_like(StRegionRequest *request, const char *text, GError **error) {
+    double values[5] = {[4] = ST_ALIKE_DEFAULT_SCORE};
+    int count = st_parse_doubles(text, ",; ", values, 5);
+    g_autofree char *box =
+        g_strdup_printf("%g,%g,%g,%g", values[0], values[1], values[2], values[3]);
+    if (count < 4 || values[4] <= 0 || values[4] > 1 || !parse_roi(request, box, error))
+        return false;
+    last_item(request)->kind = ITEM_ALIKE;
+    last_item(request)->min_score = values[4];
+    return true;
+}
+
 static bool parse_size(StRegionRequest *request, const char *text, GError G_GNUC_UNUSED **error) {
     g_autofree char *commas = g_strdelimit(g_strdup(text), "xX", ',');
     int sides[2], count = st_parse_ints(commas, ",", sides, 2);
@@ -189,6 +204,11 @@ static const struct {
      parse_grid,
      false},
     {{"auto", "N", N_("Up to N regions on the best features"), "50"}, parse_auto, false},
+    {{"like", "X,Y,W,H[,SCORE]",
+      N_("This rectangle, and one on every copy of what it holds that scores at least SCORE (0.7)"),
+      "120,80,15,15"},
+     parse_like,
+     false},
     {{"size", "W[,H]", N_("The size for --auto and for points in files: 5 to 512 pixels"), "15"},
      parse_size,
      false},
@@ -260,6 +280,17 @@ static bool add_file(const Resolving *job, const Item *item, GError **error) {
     return true;
 }
 
+static bool add_alike(const Resolving *job, const Item *item, const StBatch *picture,
+                      GError **error) {
+    GPtrArray *copies =
+        st_find_alike(picture, item->region, item->min_score, job->settings->threads, error);
+    if (!copies)
+        return false;
+    g_ptr_array_add(job->regions, st_region_copy(item->region));
+    g_ptr_array_extend_and_steal(job->regions, copies);
+    return st_region_list_check_room(job->regions, 0, error);
+}
+
 /* Looks at the frame as the tracker will see it: filtered and masked. */
 static bool add_placed(const Resolving *job, const Item *item, StRect area, GError **error) {
     int start = item->region->start_frame;
@@ -273,6 +304,8 @@ static bool add_placed(const Resolving *job, const Item *item, StRect area, GErr
     if (picture->frames[0].damaged)
         return st_fail(error, ST_ERROR_INPUT,
                        _("Frame %d is damaged, so no regions can be placed on it"), frame);
+    if (item->kind == ITEM_ALIKE)
+        return add_alike(job, item, picture, error);
     StPlacement placement = {item->count, job->request->width, job->request->height, area,
                              job->settings->threads};
     guint before = job->regions->len;
@@ -290,15 +323,15 @@ static bool add_placed(const Resolving *job, const Item *item, StRect area, GErr
 static bool add_regions(const Resolving *job, const Item *item, GError **error) {
     if (item->kind == ITEM_FILE)
         return add_file(job, item, error);
-    StRect wanted = item->kind == ITEM_SHAPE ? item->region->box
-                    : item->area.width       ? item->area
-                                             : job->frame;
+    StRect wanted = item->region->box.width ? item->region->box
+                    : item->area.width      ? item->area
+                                            : job->frame;
     StRect area = st_rect_intersect(wanted, job->frame);
     if (!area.width)
         return fail_outside(job, wanted, error);
     if (item->kind == ITEM_GRID)
         return st_regions_grid(area, item->size, item->step, job->regions, error);
-    if (item->kind == ITEM_AUTO)
+    if (item->kind == ITEM_AUTO || item->kind == ITEM_ALIKE)
         return add_placed(job, item, area, error);
     g_ptr_array_add(job->regions, st_region_copy(item->region));
     return st_region_list_check_room(job->regions, 0, error);

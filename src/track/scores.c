@@ -34,6 +34,13 @@ bool st_scorer_map(StScorer *scorer, const StBatch *batch, int frame, StRect are
     return st_engine_map(scorer->engine, &request, error);
 }
 
+bool st_scorer_add_peaks(StScorer *scorer, const StBatch *batch, int frame, StRect area,
+                         float floor, GArray *peaks, GError **error) {
+    StMapRequest request = {st_batch_image(batch, frame, ST_BORDER_INSIDE), area, .peaks = peaks,
+                            .floor = floor};
+    return st_engine_map(scorer->engine, &request, error);
+}
+
 static int compare_peaks(const void *first, const void *second) {
     const StScorePeak *a = first, *b = second;
     return a->score != b->score ? (a->score < b->score ? 1 : -1)
@@ -44,9 +51,7 @@ static int compare_peaks(const void *first, const void *second) {
 GArray *st_scorer_peaks(StScorer *scorer, const StBatch *batch, int frame, StRect area, float floor,
                         GError **error) {
     g_autoptr(GArray) peaks = g_array_new(false, false, sizeof(StScorePeak));
-    StMapRequest request = {st_batch_image(batch, frame, ST_BORDER_INSIDE), area, .peaks = peaks,
-                            .floor = floor};
-    if (!st_engine_map(scorer->engine, &request, error))
+    if (!st_scorer_add_peaks(scorer, batch, frame, area, floor, peaks, error))
         return NULL;
     g_array_sort(peaks, compare_peaks);
     return g_steal_pointer(&peaks);

@@ -22,6 +22,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(StScorer, st_scorer_free)
 bool st_scorer_map(StScorer *scorer, const StBatch *batch, int frame, StRect area, float *scores,
                    GError **error);
 
+/* As st_scorer_peaks(), but appends them to `peaks` in no particular order. */
+bool st_scorer_add_peaks(StScorer *scorer, const StBatch *batch, int frame, StRect area,
+                         float floor, GArray *peaks, GError **error);
+
 /* As st_scorer_map(), but returns only the local maxima of at least `floor`, best first. */
 GArray *st_scorer_peaks(StScorer *scorer, const StBatch *batch, int frame, StRect area, float floor,
                         GError **error);

@@ -182,9 +182,9 @@ def time_peer(make_step, chain, frames, seconds, finish=lambda: None):
         return np.nan
 
 
-def time_ours(options, image, frames, folder):
+def time_ours(options, image, chains, frames, folder):
     tifffile.imwrite(folder / "picture.tif", image)
-    command = [options.program, "picture.tif", *options.chains, f"--frames={frames}"]
+    command = [options.program, "picture.tif", *chains, f"--frames={frames}"]
     command += [f"--seconds={options.seconds}", f"--threads={options.threads}"]
     output = subprocess.check_output(command + ["--gpu"] * options.gpu, cwd=folder, text=True)
     return [tuple(map(float, line.split())) for line in output.splitlines()]
@@ -193,7 +193,9 @@ def time_ours(options, image, frames, folder):
 def compare_on_cpu(options, image, folder):
     cv2.setNumThreads(options.threads)
     print(f"{'':30}{'ours':>9}{'OpenCV':>9}{'ratio':>7}{'rounded':>9}{'ratio':>7}")
-    for chain, (ours, _) in zip(options.chains, time_ours(options, image, 1, folder)):
+    for chain, (ours, _) in zip(
+        options.chains, time_ours(options, image, options.chains, 1, folder)
+    ):
         print(f"{chain:30}{ours:9.0f}", end="")
         for floats in (True, False):
             peer = time_peer(
@@ -211,7 +213,7 @@ def compare_on_gpu(options, image, folder):
     import torch
 
     count, white, wait = (1 << 28) // image.size, np.iinfo(image.dtype).max, torch.cuda.synchronize
-    results = time_ours(options, image, count, folder)
+    results = time_ours(options, image, options.chains, count, folder)
     source = torch.randint(255, (1 << 30,), dtype=torch.uint8, device="cuda")
     target = torch.empty_like(source)
     bandwidth = 2 * len(source) / best_time(lambda: (target.copy_(source), wait()), 0.02)
@@ -232,13 +234,51 @@ def compare_on_gpu(options, image, folder):
         print(f"{np.fmin(*peers) / ours:7.1f}", flush=True)
 
 
+def torch_search(image, fragment):
+    """Normalised cross-correlation by FFT and its maximum, as a CUDA graph."""
+    import torch
+
+    frame, pattern = (torch.tensor(a.astype(np.float32), device="cuda") for a in (image, fragment))
+    size, side, valid = (512, 512), len(fragment), len(image) - len(fragment) + 1
+    pattern -= pattern.mean()
+    kernels = torch.stack([pattern / pattern.norm(), *[torch.ones_like(pattern)] * 2])
+    spectra = torch.fft.rfft2(kernels, size).conj().resolve_conj()
+
+    def search():
+        centred = frame - float(image.mean())
+        planes = torch.fft.rfft2(torch.stack([centred, centred, centred**2]), size)
+        products, sums, squares = torch.fft.irfft2(planes * spectra, size)[:, :valid, :valid]
+        return (products * torch.rsqrt(squares - sums**2 / side**2)).argmax()
+
+    search()
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        best = search()
+    return lambda: (graph.replay(), divmod(best.item(), valid))[1]
+
+
+def compare_search(options, image, folder):
+    fragment = image[211:311, 123:223]
+    cv2.setNumThreads(options.threads)
+    pair = [a if a.dtype == np.uint8 else a.astype(np.float32) for a in (image, fragment)]
+
+    def opencv_search():
+        return cv2.minMaxLoc(cv2.matchTemplate(*pair, cv2.TM_CCOEFF_NORMED))[3][::-1]
+
+    search = torch_search(image, fragment) if options.gpu else opencv_search
+    assert search() == (211, 123)
+    ours, peer = time_ours(options, image, ["find=100"], 1, folder)[0][0], best_time(search, 0.1)
+    name = "PyTorch" if options.gpu else "OpenCV"
+    print(f"find, 100×100 in 500×500: ours {ours:.0f}, {name} {peer:.0f}, ratio {peer / ours:.2f}")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("chains", nargs="*", default=CHAINS)
     parser.add_argument("--gpu", action="store_true")
     parser.add_argument("--no-peers", dest="peers", action="store_false", help="on the GPU")
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
-    parser.add_argument("--sides", type=int, nargs="+", default=[512, 4096])
+    parser.add_argument("--sides", type=int, nargs="*", default=[512, 4096])
     parser.add_argument("--bits", type=int, nargs="+", default=[8, 16])
     parser.add_argument("--seconds", type=float, default=0.05, help="for each figure")
     parser.add_argument("--program", default=str(BUILD / "tests/bench/time-filters"))
@@ -246,6 +286,9 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         np.savetxt(folder / "5x5.txt", KERNEL)
+        for bits in options.bits:
+            print(f"{bits} bits, ", end="")
+            compare_search(options, picture(500, np.dtype(f"uint{bits}")), folder)
         for side in options.sides:
             for bits in options.bits:
                 print(f"\n{side}×{side}, {bits} bits")

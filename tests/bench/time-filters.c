@@ -1,13 +1,15 @@
 /* Times chains on frames that are in the device's memory already, for filters.py. Prints each
- * chain's best time for one frame in microseconds, and the bytes of an output pixel. */
+ * chain's best time for one frame in microseconds, and the bytes of an output pixel.
+ * In place of a chain, find=N searches for a square of N pixels that is cut from the picture. */
 #include "filter/filter.h"
-#include "source/reader.h"
+#include "filter/finder.h"
 
 #include <stdio.h>
 
 static int frames = 1, threads;
 static double seconds = 0.05;
 static gboolean on_gpu;
+static StRect fragment = {.x = 123, .y = 211};
 
 static const GOptionEntry entries[] = {
     {"frames", 0, 0, G_OPTION_ARG_INT, &frames, "Copies of the picture in a batch", "N"},
@@ -31,24 +33,61 @@ static StBatch *load_copies(StSource *source, GError **error) {
     return batch && (!gpu || st_gpu_stream_wait(stream, error)) ? g_steal_pointer(&batch) : NULL;
 }
 
+static bool time_work(bool (*work)(void *, StBatch *, GError **), void *tool, StBatch *batch,
+                      StSampleType output, GError **error) {
+    gint64 best = G_MAXINT64, begun = g_get_monotonic_time();
+    for (int round = 0; round < 3 || g_get_monotonic_time() - begun < seconds * G_USEC_PER_SEC;
+         round++) {
+        gint64 start = g_get_monotonic_time();
+        if (!work(tool, batch, error))
+            return false;
+        gint64 spent = g_get_monotonic_time() - start;
+        best = MIN(best, spent);
+    }
+    printf("%.3f %zu\n", (double)best / frames, st_sample_size(output));
+    return true;
+}
+
+static bool filter_batch(void *filter, StBatch *batch, GError **error) {
+    return st_filter_run(filter, batch, error) != NULL;
+}
+
 static bool time_chain(StSource *source, StBatch *batch, char *text, GError **error) {
     StSettings settings = {.filter = text, .border = ST_UNSET};
     g_autoptr(StChain) chain = st_chain_new(source, &settings, NULL, error);
     StFilterOptions options = {frames, batch->gpu, .threads = threads};
     g_autoptr(StFilter) filter = chain ? st_filter_new(chain, &options, error) : NULL;
-    if (!filter)
-        return false;
-    gint64 best = G_MAXINT64, begun = g_get_monotonic_time();
-    for (int round = 0; round < 3 || g_get_monotonic_time() - begun < seconds * G_USEC_PER_SEC;
-         round++) {
-        gint64 start = g_get_monotonic_time();
-        if (!st_filter_run(filter, batch, error))
+    return filter && time_work(filter_batch, filter, batch, chain->to.type, error);
+}
+
+/* Finds the best match, which must be where the fragment was cut. */
+static bool search_batch(void *finder, StBatch *batch, GError **error) {
+    for (int frame = 0; frame < batch->count; frame++) {
+        g_autoptr(GArray) matches = st_finder_search(finder, batch, frame, error);
+        if (!matches)
             return false;
-        gint64 spent = g_get_monotonic_time() - start;
-        best = MIN(best, spent);
+        g_assert_cmpint(g_array_index(matches, StMatch, 0).x, ==, fragment.x);
+        g_assert_cmpint(g_array_index(matches, StMatch, 0).y, ==, fragment.y);
     }
-    printf("%.3f %zu\n", (double)best / frames, st_sample_size(chain->to.type));
     return true;
+}
+
+static bool time_search(StSource *source, StBatch *batch, const char *side, GError **error) {
+    fragment.width = fragment.height = (int)g_ascii_strtoll(side, NULL, 10);
+    StSearch search = {.count = 1,
+                       .area = {0, 0, batch->format.width - fragment.width + 1,
+                                batch->format.height - fragment.height + 1}};
+    g_autoptr(StRegion) region = st_region_new(ST_SHAPE_RECTANGLE, fragment);
+    g_autoptr(StBatch) picture = st_source_read(source, 0, error);
+    g_autoptr(StFinder) finder =
+        picture ? st_finder_new(picture, region, &search, batch->gpu, threads, error) : NULL;
+    return finder && time_work(search_batch, finder, batch, batch->format.type, error);
+}
+
+static bool time_job(StSource *source, StBatch *batch, char *text, GError **error) {
+    return g_str_has_prefix(text, "find=")
+               ? time_search(source, batch, text + strlen("find="), error)
+               : time_chain(source, batch, text, error);
 }
 
 int main(int argc, char **argv) {
@@ -60,7 +99,7 @@ int main(int argc, char **argv) {
         parsed ? st_source_open((const char *[]){argv[1], NULL}, &ST_SOURCE_OPTIONS_DEFAULT, &error)
                : NULL;
     g_autoptr(StBatch) batch = source ? load_copies(source, &error) : NULL;
-    for (int i = 2; batch && i < argc && time_chain(source, batch, argv[i], &error);)
+    for (int i = 2; batch && i < argc && time_job(source, batch, argv[i], &error);)
         i++;
     if (error)
         g_printerr("%s\n", error->message);

@@ -4,6 +4,7 @@ unit_tests = [
   'plot',
   'results',
   'filter',
+  'wand',
   'project',
   'reader',
   'quality',

@@ -1,0 +1,22 @@
+/* A region's exact score at one position, in doubles. */
+#pragma once
+
+#include "core/batch.h"
+#include "regions/region.h"
+
+typedef struct {
+    int width, height;
+    size_t stride;
+    float *pixels; /* NaN where they do not count, also past each row's end */
+    int count;
+    float low, high;
+    float *row; /* scratch */
+} StPattern;
+
+/* From the first frame of a host batch. */
+void st_pattern_cut(StPattern *pattern, const StBatch *picture, const StRegion *region);
+void st_pattern_clear(StPattern *pattern);
+
+/* With the first pixel at (x, y) of a host frame that holds the whole pattern. As in the tracker,
+ * the score is 0 where under a third of the pattern meets pixels that count. */
+double st_pattern_score(const StPattern *pattern, const StBatch *batch, int frame, int x, int y);

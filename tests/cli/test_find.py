@@ -1,0 +1,191 @@
+"""`find`, `track --like`, and tracking through filters and masks."""
+
+import io
+
+import numpy as np
+import pytest
+import tifffile
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy import ndimage
+
+
+def texture(shape, seed=0, sigma=1.5):
+    smooth = ndimage.gaussian_filter(np.random.default_rng(seed).normal(size=shape), sigma)
+    return (smooth - smooth.min()) / np.ptp(smooth)
+
+
+def table(text):
+    return np.genfromtxt(
+        io.StringIO(text), delimiter=",", names=True, dtype=None, encoding=None, ndmin=1
+    )
+
+
+def save(path, frames):
+    tifffile.imwrite(path, frames, photometric="minisblack")
+
+
+def score_map(frame, fragment):
+    pattern, rows = fragment - fragment.astype(float).mean(), []
+    for windows in sliding_window_view(frame.astype(float), fragment.shape):
+        centred = (windows - windows.mean((1, 2), keepdims=True)).reshape(len(windows), -1)
+        rows.append(centred @ pattern.ravel() / np.linalg.norm(centred, axis=1))
+    return np.array(rows) / np.linalg.norm(pattern)
+
+
+def spots(centres, shape, sigma=2.0):
+    y, x = np.mgrid[: shape[0], : shape[1]]
+    return sum(np.exp(-((x - cx) ** 2 + (y - cy) ** 2) / (2 * sigma**2)) for cx, cy in centres)
+
+
+@pytest.fixture
+def find(spiraltrack, tmp_path):
+    def run_find(fragment, frames, *options, status=0):
+        save(tmp_path / "part.tif", fragment)
+        save(tmp_path / "in.tif", frames)
+        result = spiraltrack("find", "part.tif", "in.tif", *options, cwd=tmp_path, status=status)
+        assert status or result.stdout.startswith("frame,x,y,score\n")
+        return result.stderr if status else table(result.stdout)
+
+    return run_find
+
+
+@pytest.mark.parametrize(
+    ("dtype", "top"), [(np.uint8, 255), (np.uint16, 60000), (np.float32, 0.01)]
+)
+def test_the_best_places_and_their_scores_are_exact(find, dtype, top):
+    frames = (texture((2, 90, 120), sigma=(0, 1.5, 1.5)) * top).astype(dtype)
+    fragment = frames[1, 71:90, 96:120]
+    rows = find(fragment, frames, "--count=6")
+    for index, frame in enumerate(frames):
+        scores = score_map(frame, fragment)
+        scores[scores < ndimage.maximum_filter(scores, 3)] = -1
+        for row in rows[rows["frame"] == index]:
+            y, x = np.unravel_index(scores.argmax(), scores.shape)
+            assert (row["x"], row["y"]) == (x + 11.5, y + 9)
+            assert row["score"] == pytest.approx(scores[y, x], abs=2e-6)
+            scores[max(y - 9, 0) : y + 10, max(x - 11, 0) : x + 12] = -1
+    assert list(rows["frame"]) == [0] * 6 + [1] * 6
+    assert rows[6].tolist() == (1, 107.5, 80, 1)
+
+
+@pytest.mark.parametrize("level", ["c", "avx2", "avx512"])
+def test_large_fragments_are_found_across_tiles(spiraltrack, tmp_path, level):
+    frame = (50000 + 300 * texture((150, 1100))).astype(np.uint16)
+    frame[:60, :300] = 7
+    fragment = frame[100:131, 470:510]
+    save(tmp_path / "part.tif", fragment)
+    save(tmp_path / "in.tif", frame)
+    found = spiraltrack(
+        "find",
+        "part.tif",
+        "in.tif",
+        "--min-score=0.2",
+        cwd=tmp_path,
+        env={"SPIRALTRACK_CPU": level},
+    )
+    with np.errstate(invalid="ignore"):
+        scores = np.nan_to_num(score_map(frame, fragment))
+    scores[scores < ndimage.maximum_filter(scores, 3)] = -1
+    for row in table(found.stdout):
+        y, x = np.unravel_index(scores.argmax(), scores.shape)
+        assert row.tolist() == (0, x + 19.5, y + 15, pytest.approx(scores[y, x], abs=2e-6))
+        scores[max(y - 15, 0) : y + 16, max(x - 19, 0) : x + 20] = -1
+    assert scores.max() < 0.2
+
+
+def test_a_dim_fragment_is_found_among_hot_pixels(find):
+    frame = (30000 + 12 * texture((150, 150))).astype(np.uint16)
+    fragment = frame[60:84, 70:94].copy()
+    frame[5::25, 19::25] = 65535
+    assert find(fragment, frame)[0].tolist() == (0, 81.5, 71.5, 1)
+    assert find(fragment[:20], frame)[0].tolist() == (0, 81.5, 69.5, 1)
+
+
+def test_other_depths_sizes_and_filters(find):
+    frame = (255 * texture((560, 580))).astype(np.uint8)
+    assert find(frame[9:539, 20:560], frame, "--count=1").tolist() == [(0, 289.5, 273.5, 1)]
+    frame = frame[:200, :200]
+    assert find(frame[9:50, 20:61], frame * np.uint16(200))[0].tolist() == (0, 40, 29, 1)
+    assert find(frame[9:50, 20:61], frame, "--filter=gauss=1,sobel")[0].tolist() == (0, 40, 29, 1)
+    assert find(frame, frame).tolist() == [(0, 99.5, 99.5, 1)]
+
+
+def test_contours_match_whatever_the_light(find):
+    shapes = (texture((200, 240), sigma=5) > 0.5).astype(float)
+    fragment = (40 + 100 * shapes[80:140, 100:170]).astype(np.uint8)
+    light = np.linspace(0, 80, 240) + np.random.default_rng(1).normal(0, 4, shapes.shape)
+    rows = find(fragment, (130 - 70 * shapes + light).astype(np.uint8), "--metric=contour")
+    assert (rows[0]["x"], rows[0]["y"]) == (134.5, 109.5)
+    assert rows[0]["score"] > 0.8 > 0.6 > rows[1]["score"]
+
+
+def test_masked_pixels_do_not_count(find, tmp_path):
+    frame = (255 * texture((100, 100))).astype(np.uint8)
+    fragment, mask = frame[30:60, 40:70].copy(), np.ones_like(frame)
+    frame[35:50, 45:65], mask[35:50, 45:65] = 255, 0
+    save(tmp_path / "mask.tif", mask)
+    for scale in (np.uint8(1), np.uint16(99)):
+        assert find(fragment, frame * scale, "--mask=mask.tif")[0].tolist() == (0, 54.5, 44.5, 1)
+
+
+def test_what_cannot_be_searched_for_is_refused(find):
+    frame = (255 * texture((40, 40))).astype(np.uint8)
+    assert "equal" in find(np.ones((9, 9), np.uint8), frame, status=1)
+    assert "fragment first" in find(frame, frame[:20], status=1)
+    assert "contour" in find(frame, frame, "--metric=sad", status=2)
+
+
+def test_all_like_this_one(spiraltrack, find, tmp_path):
+    centres = [(x, y) for y in range(12, 100, 17) for x in range(10, 140, 16)]
+    beads, rod = centres[:-3], [(x, 97) for x in range(104, 140)]
+    noise = np.random.default_rng(2).normal(0, 3, (2, 110, 150))
+    frames = (20 + 150 * spots(beads, (110, 150)) + 25 * spots(rod, (110, 150)) + noise).astype(
+        np.uint8
+    )
+    rows = find(frames[0, 6:19, 4:17], frames[1], "--min-score=0.8")
+    assert sorted(zip(rows["x"], rows["y"])) == sorted(beads)
+    save(tmp_path / "in.tif", frames)
+    rows = table(spiraltrack("track", tmp_path / "in.tif", "--like=20,23,13,13").stdout)
+    rows = rows[rows["frame"] == 0]
+    assert sorted(zip(rows["x"], rows["y"])) == sorted(beads)
+    assert (rows[0]["x"], rows[0]["y"]) == (26, 29)
+
+
+def track_behind_clutter(spiraltrack, folder, *options):
+    """Dim texture moves a pixel a frame, behind a bright patch that the mask follows."""
+    scene = 40 * texture((80, 140))
+    frames = np.stack([np.roll(scene, shift, 1) for shift in range(12)])
+    masks = np.ones(frames.shape, np.uint8)
+    for index in range(12):
+        patch = np.s_[index, 30 + index % 3 : 44 + index % 3, 50:62]
+        frames[patch], masks[patch] = 255, 0
+    save(folder / "in.tif", frames.astype(np.uint8))
+    save(folder / "mask.tif", masks)
+    arguments = ["in.tif", "--roi=36,20,40,40", "--mask=mask.tif", "--reference=5", *options]
+    return table(spiraltrack("track", *arguments, cwd=folder).stdout)
+
+
+@pytest.mark.parametrize(
+    "options", [[], ["--filter=bandpass=0.8:4"], ["--filter=median=3", "--frames=1:11:2"]]
+)
+def test_masked_clutter_holds_no_track_back(spiraltrack, tmp_path, options):
+    rows = track_behind_clutter(spiraltrack, tmp_path, *options)
+    assert set(rows["status"]) == {"ok"}
+    np.testing.assert_allclose(rows["dx"], rows["frame"] - 5, atol=0.05)
+    np.testing.assert_allclose(rows["dy"], 0, atol=0.05)
+
+
+def test_the_gpu_finds_and_tracks_the_same(gpu, spiraltrack, find, tmp_path):
+    frames = (4000 * texture((3, 130, 170), sigma=(0, 2, 2))).astype(np.uint16)
+    frames[0, 9, 9] = 65535
+    for options in (["--filter=gauss=1"], ["--metric=contour"], ["--filter=threshold"], []):
+        results = [
+            find(frames[1, 40:90, 60:130], frames, *options, f"--device={d}")
+            for d in ("cpu", "cuda")
+        ]
+        assert results[0].tolist() == results[1].tolist()
+    cpu, cuda = (
+        track_behind_clutter(spiraltrack, tmp_path, "--filter=median=3,gauss=1", f"--device={d}")
+        for d in ("cpu", "cuda")
+    )
+    np.testing.assert_allclose(cuda["dx"], cpu["dx"], atol=0.001)
