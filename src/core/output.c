@@ -63,10 +63,12 @@ static char *sibling_name(const char *target) {
     return g_strdup_printf("%s/.spiraltrack-%s", folder, unique);
 }
 
-/* A file with no name vanishes however the process ends. Network file systems have none. */
+/* A file with no name vanishes however the process ends. Network file systems have none, and
+ * naming one needs /proc. */
 static int open_hidden(StOutput *output) {
     g_autofree char *folder = g_path_get_dirname(output->target);
-    int fd = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
+    bool nameable = access("/proc/self/fd", X_OK) == 0;
+    int fd = nameable ? open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0666) : -1;
     if (fd >= 0)
         return fd;
     output->temporary = sibling_name(output->target);

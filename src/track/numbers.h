@@ -55,7 +55,9 @@ ST_INLINE float st_square(float value) {
 
 /* To 5 parts in a million, and never above the true value. */
 ST_INLINE float st_rsqrt(float value) {
-    float root = st_bits_float(0x5f375a86 - (st_float_bits(value) >> 1)), half = -0.5F * value;
+    /* Unsigned, since vector lanes that are later discarded may hold a negative value. */
+    uint32_t guess = 0x5f375a86U - (uint32_t)(st_float_bits(value) >> 1);
+    float root = st_bits_float((int32_t)guess), half = -0.5F * value;
     root *= fmaf(half * root, root, 1.5F);
     return root * fmaf(half * root, root, 1.5F);
 }
