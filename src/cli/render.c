@@ -55,10 +55,8 @@ static bool are_of_tracks(const GPtrArray *regions, const StTracks *tracks) {
         const StLabel *label = st_tracks_label(tracks, i);
         if (label->id >= (int)regions->len)
             return false;
-        /* A track that never has a position does not tell its centre. */
         StPoint centre = st_region_centre(regions->pdata[label->id]);
-        if (hypot(centre.x - label->centre.x, centre.y - label->centre.y) > 1 &&
-            (label->centre.x != 0 || label->centre.y != 0))
+        if (hypot(centre.x - label->centre.x, centre.y - label->centre.y) > 1)
             return false;
     }
     return true;

@@ -4,9 +4,9 @@
 #include "regions/region.h"
 
 typedef struct {
-    int id;     /* the track_id */
-    char *name; /* may be NULL */
-    StPoint centre;
+    int id;            /* the track_id */
+    char *name;        /* may be NULL */
+    StPoint centre;    /* NaN for a track in a CSV that never has a position */
     int width, height; /* 0 where unknown, as after reading a CSV */
     int start_frame;
 } StLabel;

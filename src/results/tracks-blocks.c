@@ -99,7 +99,7 @@ bool st_tracks_replay(const StTracks *tracks, StRowSink sink, void *data, GCance
     for (int i = 0; i < regions; i++)
         warped |= st_tracks_view(tracks, i).warps != NULL;
     g_autofree StFrameInfo *frames = g_new(StFrameInfo, tile);
-    g_autofree StRow *rows = g_new(StRow, (size_t)tile * regions);
+    g_autofree StRow *rows = g_new0(StRow, (size_t)tile * regions);
     g_autofree StWarp *warps = warped ? g_new(StWarp, (size_t)tile * regions) : NULL;
     for (int first = 0; first < filled; first += tile) {
         StRowBlock block = {MIN(tile, filled - first), regions, frames, rows, warps};

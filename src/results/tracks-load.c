@@ -177,8 +177,11 @@ static bool read_frame(Loader *loader, Frame *frame, GError **error) {
     for (int i = ST_TIME_ACQUISITION; !loader->time_source && i <= ST_TIME_USER; i++)
         if (g_ascii_strcasecmp(text_of(loader, TIME_SOURCE), st_time_source_name(i)) == 0)
             loader->time_source = i;
-    return read_numbers(loader, TIME, 1, &frame->time, error) &&
-           read_flag(loader, REPEATED, &frame->repeated, error);
+    if (!read_numbers(loader, TIME, 1, &frame->time, error))
+        return false;
+    if (fabs(frame->time) > 1e12)
+        return st_table_fail(loader->table, error, _("The time is too large to be in seconds"));
+    return read_flag(loader, REPEATED, &frame->repeated, error);
 }
 
 static bool read_track(Loader *loader, Track *track, GError **error) {
@@ -187,6 +190,7 @@ static bool read_track(Loader *loader, Track *track, GError **error) {
                              ST_MAX_REGIONS);
     if (*text_of(loader, NAME))
         track->label.name = st_table_dup_label(loader->table, loader->columns[NAME]);
+    track->label.centre = (StPoint){NAN, NAN};
     track->label.start_frame = ST_START_AT_REFERENCE;
     return read_flag(loader, REFERENCE, &track->is_reference, error);
 }
@@ -240,7 +244,7 @@ static bool read_displacement(Loader *loader, Track *track, double *moved, GErro
         moved[0] = place[0] - track->label.centre.x;
         moved[1] = place[1] - track->label.centre.y;
     }
-    if (fabs(moved[0]) + fabs(moved[1]) > 1e9)
+    if (fabs(moved[0]) + fabs(moved[1]) > 1e9 || fabs(place[0]) + fabs(place[1]) > 1e9)
         return st_table_fail(loader->table, error, _("The position is too far to be in pixels"));
     return true;
 }
@@ -250,7 +254,7 @@ static bool read_shift(Loader *loader, const double *moved, StShift *shift, GErr
     double values[2];
     if (!read_numbers(loader, given ? DRIFT_X : DX_CORRECTED, 2, values, error))
         return false;
-    if (!isnan(values[0] + values[1]))
+    if (fabs(values[0]) + fabs(values[1]) < 1e9)
         *shift = given ? (StShift){(float)values[0], (float)values[1]}
                        : (StShift){(float)(moved[0] - values[0]), (float)(moved[1] - values[1])};
     return true;

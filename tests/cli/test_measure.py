@@ -1,8 +1,11 @@
 """`measure`, on motion with known answers."""
 
+import subprocess
+
 import numpy as np
 import pandas as pd
 import pytest
+from conftest import PROGRAM
 from pytest import approx
 from scipy import optimize, signal
 from tracks_csv import make_tracks, read_output, summarise, twitches, write_tracks
@@ -297,3 +300,23 @@ def test_the_tracks_are_never_replaced(spiraltrack, csv):
     before = write_tracks(csv, np.zeros((5, 1, 2))).read_bytes()
     spiraltrack("measure", "velocity", csv, "-o", csv, status=1)
     assert csv.read_bytes() == before
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_degenerate_tracks_give_a_result_or_a_message(csv, seed):
+    rng = np.random.default_rng(seed)
+    frames, regions = [1, 2, 3, 9, 40, 200, 12, 70][seed % 8], rng.integers(1, 4)
+    moved = rng.normal(0, rng.choice([0, 1e-4, 1, 1e6]), (frames, regions, 2))
+    moved[rng.random((frames, regions)) < rng.choice([0, 0.5, 1], regions)] = np.nan
+    times = np.cumsum(rng.choice([1e-6, 0.1, 1e5], frames, p=[0.05, 0.9, 0.05]))
+    repeated = (rng.random((frames, 1)) < rng.choice([0, 0.6])).astype(int)
+    write_tracks(csv, moved, times=times, repeated=repeated)
+    options = ["--states", f"a=0,b={frames - 1}", *(["--drift", "all"] * rng.integers(2))]
+    measures = "velocity", "distance", "beats", "msd", "spectrum", "states"
+    commands = [["measure", name, csv, "--plot"] for name in measures]
+    for command in [*commands, ["plot", csv, "--kind=dx,paths,field", "-o"]]:
+        arguments = [PROGRAM, *command, csv.with_suffix(".svg"), *options, "-q"]
+        result = subprocess.run(arguments, capture_output=True, text=True, check=False)
+        assert result.returncode in (0, 1, 2), result.stderr
+        assert result.stderr.count("\n") == (result.returncode > 0), result.stderr
+        assert "nan" not in result.stdout and "inf" not in result.stdout

@@ -7,10 +7,18 @@
 
 enum {
     LEAST_LENGTH = 8,
-    WHOLE_UP_TO = 1024, /* longer records are cut, to average */
-    LONGEST_DEFAULT = 16384,
+    SHORTEST_CUT = 1024,
+    LONGEST_CUT = 16384,
     NEIGHBOURHOOD = 24, /* in resolved frequencies, to each side of a peak */
 };
+
+/* Short records are taken whole, and long ones cut into at least three overlapping segments. */
+static int default_length(int slots) {
+    int length = SHORTEST_CUT;
+    while (length < LONGEST_CUT && 4 * length <= slots)
+        length *= 2;
+    return slots < 2 * SHORTEST_CUT ? slots : length;
+}
 
 static bool begin(StMeasurement *measurement, GError **error) {
     const StTimeline *line = &measurement->timeline;
@@ -19,11 +27,8 @@ static bool begin(StMeasurement *measurement, GError **error) {
     if (line->count < LEAST_LENGTH || slots < LEAST_LENGTH)
         return st_fail(error, ST_ERROR_INPUT, _("A spectrum needs at least %d frames"),
                        LEAST_LENGTH);
-    int wanted = measurement->settings.segment;
-    if (!wanted)
-        wanted = CLAMP(1 << g_bit_nth_msf(slots / 2, -1), WHOLE_UP_TO, LONGEST_DEFAULT);
-    if (!measurement->settings.segment && slots < 2 * WHOLE_UP_TO)
-        wanted = slots;
+    int wanted =
+        measurement->settings.segment ? measurement->settings.segment : default_length(slots);
 
     StWelch *welch = measurement->data = st_measurement_allocate(measurement, 1, sizeof *welch);
     welch->interval = line->interval;

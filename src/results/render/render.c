@@ -123,13 +123,13 @@ static StPoint origin_at(const Job *job, int position) {
         StShift drift = st_tracks_drift(render->tracks, position);
         return (StPoint){drift.x, drift.y};
     }
+    StRow row = st_tracks_row(render->tracks, render->track, position);
+    if (!st_status_is_trusted(row.status))
+        return (StPoint){NAN, NAN};
     /* On whole pixels in the reference frame, which so is copied exactly. */
     StPoint centre = st_tracks_label(render->tracks, render->track)->centre;
     StRect crop = st_box_around(centre, job->summary.format.width, job->summary.format.height);
-    StRow row = st_tracks_row(render->tracks, render->track, position);
-    return st_status_is_trusted(row.status)
-               ? (StPoint){crop.x + (double)row.dx, crop.y + (double)row.dy}
-               : (StPoint){NAN, NAN};
+    return (StPoint){crop.x + (double)row.dx, crop.y + (double)row.dy};
 }
 
 static bool plan_origins(Job *job, GError **error) {
