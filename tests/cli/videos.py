@@ -53,7 +53,9 @@ def read(path, *options, env=None):
     assert result.returncode == 0, result.stderr
     *lines, summary = result.stdout.splitlines()
     frames = [
-        Frame(int(index), None if "nan" in time else float(time), damaged == "1", repeated == "1", md5)
+        Frame(
+            int(index), None if "nan" in time else float(time), damaged == "1", repeated == "1", md5
+        )
         for index, time, damaged, repeated, md5 in map(str.split, lines)
     ]
     return Reading(frames, json.loads(summary), result.stderr)

@@ -162,7 +162,8 @@ static bool table_suffices(Scan *scan, const AVPacket *first) {
     int count = st_av.avformat_index_get_entries_count(stream);
     if (st_container_is(container, "cine"))
         return count > 0;
-    if (count <= 0 || !(scan->is_avi || (st_container_is(container, "mov") && scan->bitstream.independent)))
+    if (count <= 0 ||
+        !(scan->is_avi || (st_container_is(container, "mov") && scan->bitstream.independent)))
         return false;
 
     int header_size = scan->is_avi ? AVI_CHUNK_HEADER_SIZE : 0;

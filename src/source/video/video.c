@@ -201,15 +201,20 @@ static void describe_time(StVideo *video, const StContainer *container, double c
         backend->info.time_source = is_cine ? ST_TIME_ACQUISITION : ST_TIME_PLAYBACK;
 }
 
-/* Measured on H.264, HEVC, MJPEG and FFV1; right within a factor of three. */
+/* Fitted to H.264, HEVC, MJPEG and FFV1, which it meets within a factor of two. */
 static double guess_read_cost(const StVideo *video) {
+    const StPackets *packets = video->packets;
     double bytes = 0;
-    for (int i = 0; i < video->packets->count; i++)
-        bytes += video->packets->items[i].size;
+    for (int i = 0; i < packets->count; i++)
+        bytes += packets->items[i].size;
+    bytes /= video->timeline.count;
+    if (packets->codec->codec_id == AV_CODEC_ID_RAWVIDEO)
+        return 0.2e-9 * bytes;
+    double byte_s = packets->independent                           ? 12e-9
+                    : packets->codec->codec_id == AV_CODEC_ID_FFV1 ? 30e-9
+                                                                   : 100e-9;
     StFormat format = video->backend.info.format;
-    bool raw = video->packets->codec->codec_id == AV_CODEC_ID_RAWVIDEO;
-    return (raw ? 0.1e-9 : 1e-9) * format.width * format.height +
-           (raw ? 0.2e-9 : 60e-9) * bytes / video->timeline.count;
+    return 1e-9 * format.width * format.height + byte_s * bytes;
 }
 
 StBackend *st_video_open(const char *path, const StSourceOptions *options, GError **error) {
