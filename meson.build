@@ -29,6 +29,7 @@ endif
 
 subdir('cuda')
 subdir('src')
+subdir('ui')
 subdir('po')
 subdir('data')
 subdir('tests')

@@ -8,3 +8,7 @@ if meson.can_run_host_binaries()
 endif
 
 install_subdir('cluster', install_dir: get_option('datadir') / 'spiraltrack')
+
+if has_window
+  subdir('desktop')
+endif

@@ -1,6 +1,7 @@
 config = configuration_data()
 config.set_quoted('ST_VERSION', meson.project_version())
 config.set_quoted('ST_LOCALE_DIR', get_option('prefix') / get_option('localedir'))
+config.set_quoted('ST_SCHEMA_DIR', get_option('prefix') / get_option('datadir') / 'glib-2.0/schemas')
 config.set10('ST_HAVE_CUDA', nvcc.found())
 config.set('ST_CUDA_MODULES(X)', cuda_module_list)
 configure_file(output: 'config.h', configuration: config)

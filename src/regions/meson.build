@@ -3,6 +3,7 @@ lib_sources += files(
   'curves.c',
   'files.c',
   'grid.c',
+  'halves.c',
   'imagej-read.c',
   'imagej-write.c',
   'imagej-zip.c',

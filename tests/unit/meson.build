@@ -5,6 +5,7 @@ unit_tests = [
   'results',
   'filter',
   'wand',
+  'halves',
   'project',
   'reader',
   'quality',

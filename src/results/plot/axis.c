@@ -52,6 +52,9 @@ static void add_tick(GArray *ticks, double value, const char *format) {
 static void add_even_ticks(GArray *ticks, const StAxis *axis, double room) {
     StRange range = axis->range;
     double step = fmax(st_round_step((range.high - range.low) / room), axis->whole ? 1 : 0);
+    /* One label alone gives no scale. */
+    if (floor(range.high / step) <= ceil(range.low / step) && !(axis->whole && step == 1))
+        step = st_round_step(0.4 * step);
     char format[16] = "%.8g";
     if (step >= 1e-6 && step < 1e9)
         g_snprintf(format, sizeof format, "%%.%df", (int)fmax(ceil(-log10(step) - 1e-9), 0));

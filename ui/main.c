@@ -1,0 +1,6 @@
+#include "application.h"
+
+int main(int argc, char **argv) {
+    g_autoptr(StApplication) application = st_application_new();
+    return g_application_run(G_APPLICATION(application), argc, argv);
+}
