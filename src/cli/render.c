@@ -122,9 +122,9 @@ static bool run(const CliCall *call, GError **error) {
     g_autofree char *warning = summary.warning;
     if (warning)
         cli_warn("%s", warning);
-    if (summary.held_frames > 0)
-        cli_warn(_("Frames without an ok position, moved like the nearest before them: %d"),
-                 summary.held_frames);
+    if (summary.guessed_frames > 0)
+        cli_warn(_("Frames without an ok position, placed between their neighbours: %d"),
+                 summary.guessed_frames);
     cli_note(call, _("Wrote “%s”: %d×%d pixels; frames: %d; channels: %d."), output,
              summary.format.width, summary.format.height, summary.frames, summary.channels);
     return true;

@@ -37,8 +37,8 @@ typedef struct {
 typedef struct {
     StFormat format;
     int frames, channels;
-    int held_frames; /* without a position of their own, which kept the last one */
-    char *warning;   /* for the user, or NULL; free it */
+    int guessed_frames; /* without a position, so placed between their neighbours */
+    char *warning;      /* for the user, or NULL; free it */
 } StRenderSummary;
 
 /* Writes the tracked frames, of those that the settings choose. `summary` may be NULL. */

@@ -153,8 +153,9 @@ def test_boxes_are_drawn_where_the_regions_are(spiraltrack, movie, tmp_path):
 @pytest.mark.parametrize("dtype", [np.uint8, np.uint16, np.float32])
 def test_stabilising_undoes_a_known_shift(spiraltrack, tmp_path, dtype):
     texture = Texture(3, 4, 96)
-    shifts = np.array([(0, 0), (0.5, -0.25), (-7.3, 3.9), (4, -2), (np.nan, np.nan), (200, 0)])
-    frames = np.array([128 + 25 * texture.at(*shift)[:70, :83] for shift in np.nan_to_num(shifts)])
+    shifts = np.array([(0, 0), (0.5, -0.25), (-7.3, 3.9), (-1.65, 0.95), (4, -2), (200, 0)])
+    frames = np.array([128 + 25 * texture.at(*shift)[:70, :83] for shift in shifts])
+    shifts[3] = np.nan
     frames = frames.astype(dtype) if dtype == np.float32 else record(frames, 0, dtype=dtype)
     tifffile.imwrite(tmp_path / "in.tif", frames)
     csv = write_tracks(tmp_path / "tracks.csv", shifts[:, None])
@@ -170,7 +171,7 @@ def test_stabilising_undoes_a_known_shift(spiraltrack, tmp_path, dtype):
     assert "without an ok position" in spiraltrack(*arguments).stderr
     still = tifffile.imread(tmp_path / "out.tif")
     assert still.dtype == dtype
-    inner = (still[:4].astype(float) - frames[0])[:, 6:-8, 11:-8]
+    inner = (still[:5].astype(float) - frames[0])[:, 6:-8, 11:-8]
     assert np.abs(inner).max() <= (0.05 if dtype == np.float32 else 1)
     assert np.abs(still[1, 1:, :-1].astype(float) - frames[0, 1:, :-1]).max() < 4
     outside = np.nan if dtype == np.float32 else 0

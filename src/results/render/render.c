@@ -141,21 +141,30 @@ static bool plan_origins(Job *job, GError **error) {
             return false;
         st_tracks_correct(render->tracks, 0);
     }
-    int count = (int)job->positions->len, first_known = -1;
-    job->origins = g_new0(StPoint, count);
+    int count = (int)job->positions->len, known = -1;
+    StPoint *origins = job->origins = g_new0(StPoint, count);
+    job->summary.guessed_frames = count;
     for (int i = 0; i < count; i++) {
-        StPoint origin = origin_at(job, position_at(job, i));
-        bool known = isfinite(origin.x + origin.y);
-        if (render->settings->track.whole_pixels)
-            origin = (StPoint){round(origin.x), round(origin.y)};
-        job->origins[i] = known || i == 0 ? origin : job->origins[i - 1];
-        job->summary.held_frames += !known;
-        first_known = first_known < 0 && known ? i : first_known;
+        origins[i] = origin_at(job, position_at(job, i));
+        if (!isfinite(origins[i].x + origins[i].y))
+            continue;
+        StPoint from = origins[known < 0 ? i : known];
+        for (int j = known + 1; j < i; j++) {
+            double share = (double)(j - known) / (i - known);
+            origins[j] = (StPoint){from.x + share * (origins[i].x - from.x),
+                                   from.y + share * (origins[i].y - from.y)};
+        }
+        known = i;
+        job->summary.guessed_frames--;
     }
-    for (int i = 0; i < first_known; i++)
-        job->origins[i] = job->origins[first_known];
-    return first_known >= 0 ||
-           st_fail(error, ST_ERROR_INPUT, _("No frame has a position that is ok to move it by"));
+    if (known < 0)
+        return st_fail(error, ST_ERROR_INPUT,
+                       _("No frame has a position that is ok to move it by"));
+    for (int i = known + 1; i < count; i++)
+        origins[i] = origins[known];
+    for (int i = 0; render->settings->track.whole_pixels && i < count; i++)
+        origins[i] = (StPoint){round(origins[i].x), round(origins[i].y)};
+    return true;
 }
 
 static int crop_side(int wanted, int region_side, int frame_side) {
