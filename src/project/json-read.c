@@ -219,6 +219,7 @@ StProject *st_project_from_json(const char *json, size_t size, const char *folde
         return g_steal_pointer(&project);
     }
     /* A bad value in a file is not a mistake on the command line. */
+    g_assert(cause);
     g_set_error_literal(error, ST_ERROR, ST_ERROR_INPUT, cause->message);
     return NULL;
 }

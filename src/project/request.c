@@ -364,6 +364,33 @@ static bool resolve_item(const Resolving *job, const Item *item, GError **error)
     return true;
 }
 
+static void warn_of_unused_frames(const Resolving *job, guint first) {
+    int late = 0, skipped = 0;
+    for (guint i = first; i < job->regions->len; i++) {
+        const StRegion *region = job->regions->pdata[i];
+        late += region->start_frame > job->plan.last;
+        for (guint m = 0; m < region->manual->len; m++)
+            skipped += !st_plan_has_frame(&job->plan,
+                                          g_array_index(region->manual, StManualPosition, m).frame);
+    }
+    if (late)
+        g_ptr_array_add(
+            job->warnings,
+            g_strdup_printf(_("Regions that start after the last frame tracked: %d"), late));
+    if (skipped)
+        g_ptr_array_add(
+            job->warnings,
+            g_strdup_printf(_("Manual positions on frames that are not tracked: %d"), skipped));
+}
+
+static bool check_size_is_used(const StRegionRequest *request, GError **error) {
+    bool used = !request->width || request->files->len;
+    for (guint i = 0; i < request->items->len; i++)
+        used |= g_array_index(request->items, Item, i).kind == ITEM_AUTO;
+    return used ||
+           st_fail(error, ST_ERROR_USAGE, _("--size has an effect only with --auto or --rois"));
+}
+
 bool st_region_request_resolve(const StRegionRequest *request, StSource *source,
                                const StSettings *settings, GPtrArray *regions, GPtrArray *warnings,
                                GError **error) {
@@ -371,7 +398,8 @@ bool st_region_request_resolve(const StRegionRequest *request, StSource *source,
     Resolving job = {request, source, settings, .regions = regions, .warnings = warnings};
     job.frame = (StRect){0, 0, movie->format.width, movie->format.height};
     guint before = regions->len;
-    bool done = st_settings_plan(settings, movie->frames, &job.plan, error);
+    bool done = check_size_is_used(request, error) &&
+                st_settings_plan(settings, movie->frames, &job.plan, error);
     for (guint i = 0; done && i < request->items->len; i++)
         done = resolve_item(&job, &g_array_index(request->items, Item, i), error);
     if (done && !regions->len && request->files->len)
@@ -380,5 +408,7 @@ bool st_region_request_resolve(const StRegionRequest *request, StSource *source,
                        st_region_request_files(request)[0]);
     if (!done)
         g_ptr_array_set_size(regions, (int)before);
+    else if (warnings)
+        warn_of_unused_frames(&job, before);
     return done;
 }

@@ -98,7 +98,7 @@ char **st_settings_changes(const StSettings *settings, StSettingGroup groups) {
     return g_strv_builder_end(changes);
 }
 
-static bool is_planned(const StFramePlan *plan, int frame) {
+bool st_plan_has_frame(const StFramePlan *plan, int frame) {
     return frame >= plan->first && frame <= plan->last && (frame - plan->first) % plan->step == 0;
 }
 
@@ -116,11 +116,11 @@ bool st_settings_plan(const StSettings *settings, int frames, StFramePlan *plan,
         return true;
 
     int from = settings->reference_first, to = MAX(settings->reference_last, from);
-    if (!is_planned(plan, from) || to > end)
+    if (!st_plan_has_frame(plan, from) || to > end)
         return st_fail(error, ST_ERROR_USAGE,
                        _("The reference frame %d is not among those tracked: %d to %d, in steps of "
                          "%d"),
-                       is_planned(plan, from) ? to : from, plan->first, plan->last, step);
+                       st_plan_has_frame(plan, from) ? to : from, plan->first, plan->last, step);
     plan->reference_first = from;
     plan->reference_last = to - (to - from) % step;
     return true;

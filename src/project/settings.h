@@ -91,3 +91,4 @@ typedef struct {
 
 /* Checks the frame options against a movie's length and fills in their defaults. */
 bool st_settings_plan(const StSettings *settings, int frames, StFramePlan *plan, GError **error);
+bool st_plan_has_frame(const StFramePlan *plan, int frame);

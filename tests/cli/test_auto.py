@@ -114,6 +114,13 @@ def test_size_area_mask_and_other_regions(place, random, tmp_path):
     assert side == 21
 
 
+@pytest.mark.parametrize("shape", [(15, 15), (13, 200), (67, 17)])
+def test_a_tight_crop_of_one_bead(place, random, shape):
+    truth = np.array([[shape[1] // 2, shape[0] // 2]])
+    found, _ = place(record(random, beads(truth), 1)[: shape[0], : shape[1]], "--auto", 3)
+    assert nearest(found, truth, 1) == [0]
+
+
 NOTHING = {
     "blank": lambda random: record(random, 0, 0),
     "noise": lambda random: record(random, 0, 20),

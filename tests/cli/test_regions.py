@@ -75,6 +75,12 @@ def test_start_frames_and_manual_positions(track):
     assert [float(row["x"]) for row in rows[2:]] == pytest.approx([60, 61, 62, 63], abs=0.02)
 
 
+def test_frames_that_are_not_tracked_are_named(track):
+    options = "--roi 9,9,21,21 --manual 1:20,19 --roi 50,60,21,21 --start 5 --frames 0:4:2"
+    _, _, messages = track(*options.split())
+    assert "last frame tracked: 1" in messages and "not tracked: 1" in messages
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -86,6 +92,7 @@ def test_start_frames_and_manual_positions(track):
         ("--polygon 1,1,30,30", "corners"),
         ("--grid 32,0", "--grid 32,16"),
         ("--grid 161", "fits"),
+        ("--grid 32 --size 15", "only with --auto"),
         ("--auto 999999", "262144"),
         ("--name a --roi 10,10,32,32", "after"),
         ("--roi 10,10,32,32 --area 0,0,50,50", "must follow --grid"),
