@@ -20,10 +20,13 @@ if host_machine.cpu_family() == 'x86_64'
   }
 endif
 
+# No fuzz target runs these kernels, and instrumenting them takes minutes.
+plain_flags = get_option('fuzzers') ? ['-fno-sanitize=all', '-g0'] : []
+
 cpu_level_libraries = []
 foreach level, flags : cpu_levels
   cpu_level_libraries += static_library('cpu-' + level, cpu_level_sources,
-    c_args: flags + ['-DST_CPU_SUFFIX=' + level],
+    c_args: flags + plain_flags + ['-DST_CPU_SUFFIX=' + level],
     include_directories: src_include,
     dependencies: gio,
     gnu_symbol_visibility: 'hidden',
