@@ -94,6 +94,22 @@ static void add_boxes(Board *board, const StBlobs *found, int forbidden, guint l
     }
 }
 
+/* Returns whether it placed any. A board without a size takes one that suits the features. */
+static bool fill(Board board, const StBlobSearch *search, GPtrArray *regions) {
+    StBlobs found = st_blobs_find(board.picture, search);
+    if (!board.width)
+        board.width = board.height = suitable_side(&found, board.area);
+    board.claims = g_malloc0((size_t)board.area.width * board.area.height);
+    guint before = regions->len;
+    for (guint i = 0; i < before; i++)
+        claim_box(&board, ((StRegion *)regions->pdata[i])->box);
+    add_boxes(&board, &found, OVERLAPS, before + search->wanted, regions);
+    add_boxes(&board, &found, OVERLAPS_HALF, before + search->wanted, regions);
+    g_free(board.claims);
+    g_array_unref(found.blobs);
+    return regions->len > before;
+}
+
 bool st_regions_place(const StBatch *picture, const StPlacement *placement, GPtrArray *regions,
                       GError **error) {
     StRect area = {0, 0, picture->format.width, picture->format.height};
@@ -109,20 +125,14 @@ bool st_regions_place(const StBatch *picture, const StPlacement *placement, GPtr
                        area.height);
 
     int side = width ? MIN(width, height) : MIN(MIN(area.width, area.height), ST_MAX_REGION_SIDE);
-    StBlobSearch search = {area, side / (width ? 4.0 : 6.0), .parts_will_do = width > 0,
-                           .wanted = placement->count, .threads = placement->threads};
-    StBlobs found = st_blobs_find(picture, &search);
-    if (!width)
-        width = height = suitable_side(&found, area);
-    g_autofree uint8_t *claims = g_malloc0((size_t)area.width * area.height);
-    Board board = {picture, area, width, height, claims};
-    guint before = regions->len;
-    for (guint i = 0; i < before; i++)
-        claim_box(&board, ((StRegion *)regions->pdata[i])->box);
-    add_boxes(&board, &found, OVERLAPS, before + placement->count, regions);
-    add_boxes(&board, &found, OVERLAPS_HALF, before + placement->count, regions);
-    g_array_unref(found.blobs);
-    return regions->len > before ||
+    Board board = {picture, area, width, height, NULL};
+    StBlobSearch search = {area, side / 6.0, .wanted = placement->count,
+                           .threads = placement->threads};
+    /* What fills the whole frame is more often uneven light than an object, so it comes last. */
+    bool placed = !width && fill(board, &search, regions);
+    search.max_sigma = side / 4.0;
+    search.parts_will_do = true;
+    return placed || fill(board, &search, regions) ||
            st_fail(error, ST_ERROR_INPUT,
                    _("Found nothing to place a region on: only noise, plain areas or straight "
                      "edges. Try another frame or channel, or mark the regions yourself"));

@@ -73,6 +73,14 @@ def test_each_bead_and_nothing_else(place, random, sign):
     assert 9 <= side <= 15
 
 
+@pytest.mark.parametrize("count", [1, 50])
+def test_uneven_light_is_no_feature(place, random, count):
+    truth = scatter(random, 80, 12)
+    light = 200 * np.exp(-((X - 128) ** 2 + (Y - 128) ** 2) / 2 / 100**2)
+    found, _ = place(record(random, beads(truth, 30) + light, 2), "--auto", count)
+    assert len(set(nearest(found, truth, 1.2))) == min(count, 9)
+
+
 def test_the_best_come_first(place, random):
     truth, heights = scatter(random, 80, 12), 60 * 1.2 ** random.permutation(9)
     found, _ = place(record(random, beads(truth, heights), 1), "--auto", 4)

@@ -45,9 +45,9 @@ static void test_a_shell_reads_the_command_back(void) {
 
 /* From a linked folder, ".." is not the folder that holds the link. */
 static void test_paths_survive_a_linked_folder(void) {
-    g_assert_cmpint(g_mkdir_with_parents(g_get_user_data_dir(), 0700), ==, 0);
+    g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
     g_autofree char *before = g_get_current_dir();
-    g_assert_cmpint(chdir(g_get_user_data_dir()), ==, 0);
+    g_assert_cmpint(chdir(folder), ==, 0);
     g_assert_cmpint(g_mkdir_with_parents("deep/down", 0700) + symlink("deep/down", "link"), ==, 0);
     g_assert_true(g_file_set_contents("movie.tif", "pixels", -1, NULL));
     g_autoptr(StProject) project = st_project_new();
@@ -60,11 +60,14 @@ static void test_paths_survive_a_linked_folder(void) {
     g_autofree char *content = NULL;
     g_file_get_contents(loaded->inputs[0], &content, NULL, NULL);
     g_assert_cmpstr(content, ==, "pixels");
-    g_assert_cmpint(unlink("link") + chdir(before), ==, 0);
+    const char *made[] = {"link/run.json", "link", "deep/down", "deep", "movie.tif"};
+    for (size_t i = 0; i < G_N_ELEMENTS(made); i++)
+        g_assert_cmpint(g_remove(made[i]), ==, 0);
+    g_assert_cmpint(chdir(before) + rmdir(folder), ==, 0);
 }
 
 int main(int argc, char **argv) {
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_init(&argc, &argv, NULL);
     g_test_add_func("/project/version-1", test_version_1_opens);
     g_test_add_func("/project/shell", test_a_shell_reads_the_command_back);
     g_test_add_func("/project/links", test_paths_survive_a_linked_folder);

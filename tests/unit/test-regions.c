@@ -2,6 +2,7 @@
 #include "regions/text.h"
 
 #include <string.h>
+#include <unistd.h>
 
 static void assert_pixels(const StRegion *region, const char *expected) {
     size_t size = (size_t)region->box.width * region->box.height;
@@ -62,8 +63,8 @@ static GPtrArray *sample_regions(bool manual) {
 }
 
 static void test_files_keep_the_regions(const void *name) {
-    g_mkdir_with_parents(g_get_user_data_dir(), 0700);
-    g_autofree char *path = g_build_filename(g_get_user_data_dir(), name, NULL);
+    g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
+    g_autofree char *path = g_build_filename(folder, name, NULL);
     g_autoptr(GPtrArray) regions = sample_regions(g_str_has_suffix(name, ".csv"));
     if (g_str_has_suffix(name, ".roi")) {
         g_assert_false(st_regions_write(path, regions, NULL, NULL));
@@ -72,6 +73,7 @@ static void test_files_keep_the_regions(const void *name) {
     g_autoptr(GPtrArray) read = st_region_list_new();
     g_assert_true(st_regions_write(path, regions, NULL, NULL));
     g_assert_true(st_regions_read(path, NULL, read, NULL));
+    g_assert_cmpint(unlink(path) + rmdir(folder), ==, 0);
     g_assert_cmpuint(read->len, ==, regions->len);
     for (guint i = 0; i < read->len; i++) {
         const StRegion *before = regions->pdata[i], *after = read->pdata[i];
@@ -82,7 +84,7 @@ static void test_files_keep_the_regions(const void *name) {
 }
 
 int main(int argc, char **argv) {
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_init(&argc, &argv, NULL);
     g_test_add_func("/regions/pixels", test_shapes_hold_the_pixels_that_imagej_gives);
     g_test_add_func("/regions/growth", test_small_shapes_grow_about_their_centre);
     g_test_add_data_func("/regions/csv", "regions.csv", test_files_keep_the_regions);
