@@ -19,10 +19,11 @@ static inline __attribute__((always_inline)) void mix_vectors(const float *const
                                                               const float *weights, int count,
                                                               int x, int vectors, float *sum) {
     Floats totals[4] = {0};
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
 #pragma GCC unroll 4
         for (int v = 0; v < vectors; v++)
             totals[v] += weights[i] * ((const Floats *)(rows[i] + x))[v];
+    }
 #pragma GCC unroll 4
     for (int v = 0; v < vectors; v++)
         ((Floats *)(sum + x))[v] = totals[v];

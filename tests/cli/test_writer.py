@@ -74,6 +74,27 @@ def test_other_videos(convert, name):
     assert np.abs(opened(convert(frames, name)).frames - frames.astype(float)).mean() < 3
 
 
+@pytest.mark.parametrize("dtype", ["u1", "u2"])
+@pytest.mark.parametrize("name", ["out.tif", "out.png", "out.mkv"])
+def test_colour_is_kept_exactly(tmp_path, spiraltrack, name, dtype):
+    picture = noise((1, 9, 11, 3), dtype)
+    tifffile.imwrite(tmp_path / "in.tif", picture, photometric="rgb")
+    spiraltrack("filter", tmp_path / "in.tif", "--colour", "-o", tmp_path / name)
+    for channel in range(3):
+        frames = opened(tmp_path / name, "--channel", channel).frames
+        np.testing.assert_array_equal(frames, picture[..., channel])
+
+
+@pytest.mark.parametrize("name", ["out.mp4", "out.jpg"])
+def test_players_show_the_right_colours(tmp_path, spiraltrack, name):
+    colours = np.array([[255, 0, 0], [20, 200, 90], [0, 0, 0], [255, 255, 255]], "u1")
+    tifffile.imwrite(tmp_path / "in.tif", np.tile(colours.repeat(16, 0), (16, 1, 1)))
+    spiraltrack("filter", tmp_path / "in.tif", "--colour", "-o", tmp_path / name)
+    shown = ffmpeg("-i", tmp_path / name, "-f", "rawvideo", "-pix_fmt", "rgb24", "-")
+    shown = np.frombuffer(shown, "u1").reshape(16, 64, 3)[8, 8::16]
+    np.testing.assert_allclose(shown.astype(int), colours, atol=4)
+
+
 def test_deep_samples_fill_the_range_of_an_8_bit_file(convert):
     frames = scene(2, bits=12)
     low, high = frames[0].min(), frames[0].max()

@@ -150,7 +150,7 @@ bool st_catalogue_read_page(StCatalogue *catalogue, int file, const StTiffFile *
     if (number == 0)
         return st_tiff_page_read(tiff, tiff->first_directory, page);
     const Index *index = get_index(catalogue, file, 0);
-    if (number >= index->count)
+    if (!index->directories || number >= index->count)
         return false;
     if (!index->back_to_back)
         return read_listed_page(index, tiff, number, page);
