@@ -54,8 +54,7 @@ template <typename Sample> ST_INLINE Quad<float> to_floats(const Raw<Sample> &ra
     return quad;
 }
 
-template <typename Sample>
-ST_INLINE void store_floats(const StPlanes &planes, int x, int y, const Quad<float> &quad) {
+template <typename Sample> ST_INLINE Raw<Sample> from_floats(const Quad<float> &quad) {
     Raw<Sample> raw;
     uint32_t bits[4];
     ST_UNROLL
@@ -69,7 +68,12 @@ ST_INLINE void store_floats(const StPlanes &planes, int x, int y, const Quad<flo
         raw = {{left, right}};
     else
         raw = {{bits[0], bits[1], bits[2], bits[3]}};
-    *(Raw<Sample> *)(row_of<Sample>(planes, y) + x) = raw;
+    return raw;
+}
+
+template <typename Sample>
+ST_INLINE void store_floats(const StPlanes &planes, int x, int y, const Quad<float> &quad) {
+    *(Raw<Sample> *)(row_of<Sample>(planes, y) + x) = from_floats<Sample>(quad);
 }
 
 ST_INLINE float load_pixel(const StPlanes &planes, StSampleType type, int x, int y) {

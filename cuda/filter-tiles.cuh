@@ -47,11 +47,43 @@ ST_INLINE Quad<Pair> to_pairs(const Raw<Sample> &upper, const Raw<Sample> &under
     return quad;
 }
 
-template <typename Cell, int RADIUS> struct Tile {
+template <typename Sample> ST_INLINE Raw<Sample> from_cells(const Quad<float> &quad, int) {
+    return from_floats<Sample>(quad);
+}
+
+template <typename Sample> ST_INLINE Raw<Sample> from_cells(const Quad<Pair> &quad, int half) {
+    uint32_t order = half ? 0x7632 : 0x5410;
+    if constexpr (sizeof(Sample) == 1)
+        return {{__byte_perm(__byte_perm(quad.at[0], quad.at[1], 0x6240),
+                             __byte_perm(quad.at[2], quad.at[3], 0x6240), order)}};
+    else
+        return {{__byte_perm(quad.at[0], quad.at[1], order),
+                 __byte_perm(quad.at[2], quad.at[3], order)}};
+}
+
+/* A thread's column of quads. Hiding how its start came about keeps the compiler from working that
+ * out again for each row. */
+template <typename Sample> struct Column {
+    uint8_t *start;
+    int stride;
+
+    __device__ __forceinline__ Column(const StPlanes &planes, int x, int y)
+        : start((uint8_t *)(row_of<Sample>(planes, 0) + x) + (ptrdiff_t)y * (int)planes.row_stride),
+          stride((int)planes.row_stride) {
+        asm("" : "+l"(start));
+        __builtin_assume(__isGlobal(start));
+    }
+
+    __device__ __forceinline__ Raw<Sample> &operator[](int row) const {
+        return *(Raw<Sample> *)(start + (ptrdiff_t)row * stride);
+    }
+};
+
+template <typename Cell, int RADIUS, int HEIGHT = ST_TILE_ROWS> struct Tile {
     static constexpr bool PAIRED = std::is_same_v<Cell, Pair>;
-    static constexpr int HALO = ST_TILE_HALO(RADIUS), ROWS = ST_TILE_ROWS + 2 * RADIUS;
+    static constexpr int HALO = ST_TILE_HALO(RADIUS), ROWS = HEIGHT + 2 * RADIUS;
     static constexpr int LOADS = (ROWS + ST_PASS_WARPS - 1) / ST_PASS_WARPS;
-    static constexpr int OUTPUT_ROWS = PAIRED ? 2 * ST_TILE_ROWS : ST_TILE_ROWS;
+    static constexpr int OUTPUT_ROWS = PAIRED ? 2 * HEIGHT : HEIGHT;
 
     const StPass &pass;
     Quad<Cell> (*cells)[32];
@@ -80,16 +112,18 @@ template <typename Cell, int RADIUS> struct Tile {
         if (x < 0 || x >= pass.width)
             return;
         Raw<Sample> raw[LOADS][PAIRED + 1] = {};
+        int first = top - RADIUS + threadIdx.y;
+        Column<Sample> column(pass.from, x, first);
         auto load_rows = [&](bool clear_of_edges) {
             ST_UNROLL
             for (int i = 0; i < LOADS; i++) {
-                int row = threadIdx.y + i * ST_PASS_WARPS;
                 ST_UNROLL
                 for (int half = 0; half <= PAIRED; half++) {
-                    int y = top - RADIUS + row + half * ST_TILE_ROWS;
-                    y = clear_of_edges ? y : border_index(pass.op.border, y, pass.height);
-                    if ((i + 1 < LOADS || row < ROWS) && (clear_of_edges || y >= 0))
-                        raw[i][half] = load_raw<Sample>(pass.from, x, y);
+                    int row = i * ST_PASS_WARPS + half * HEIGHT;
+                    int y =
+                        clear_of_edges ? 0 : border_index(pass.op.border, first + row, pass.height);
+                    if ((i + 1 < LOADS || threadIdx.y + i * ST_PASS_WARPS < ROWS) && y >= 0)
+                        raw[i][half] = column[clear_of_edges ? row : y - first];
                 }
             }
         };
@@ -163,31 +197,31 @@ template <typename Cell, int RADIUS> struct Tile {
         }
     }
 
-    /* `row` counts from the thread's first. */
-    __device__ __forceinline__ void store(int row, const Quad<Cell> &quad) const {
-        int y = top + THREAD_ROWS * threadIdx.y + row;
-        if constexpr (!PAIRED) {
-            if (y < pass.height)
-                store_floats<float>(pass.to, x, y, quad);
-        } else if (pass.op.to == ST_SAMPLE_U8) {
-            Pair left = __byte_perm(quad.at[0], quad.at[1], 0x6240);
-            Pair right = __byte_perm(quad.at[2], quad.at[3], 0x6240);
-            store_raw<uint8_t>(y, {{__byte_perm(left, right, 0x5410)}});
-            store_raw<uint8_t>(y + ST_TILE_ROWS, {{__byte_perm(left, right, 0x7632)}});
-        } else {
-            ST_UNROLL
-            for (int half = 0; half < 2; half++)
-                store_raw<uint16_t>(
-                    y + half * ST_TILE_ROWS,
-                    {{__byte_perm(quad.at[0], quad.at[1], half ? 0x7632 : 0x5410),
-                      __byte_perm(quad.at[2], quad.at[3], half ? 0x7632 : 0x5410)}});
-        }
+    __device__ __forceinline__ int first_row() const {
+        return top + HEIGHT / ST_PASS_WARPS * threadIdx.y;
     }
 
-    template <typename Sample>
-    __device__ __forceinline__ void store_raw(int y, Raw<Sample> raw) const {
-        if (y < pass.height)
-            *(Raw<Sample> *)(row_of<Sample>(pass.to, y) + x) = raw;
+    template <int COUNT>
+    __device__ __forceinline__ void store(const Quad<Cell> (&quads)[COUNT]) const {
+        if constexpr (!PAIRED)
+            store_as<float>(quads);
+        else if (pass.op.to == ST_SAMPLE_U8)
+            store_as<uint8_t>(quads);
+        else
+            store_as<uint16_t>(quads);
+    }
+
+    template <typename Sample, int COUNT>
+    __device__ __forceinline__ void store_as(const Quad<Cell> (&quads)[COUNT]) const {
+        Column<Sample> column(pass.to, x, first_row());
+        int rows = pass.height - first_row();
+        ST_UNROLL
+        for (int row = 0; row < COUNT; row++) {
+            ST_UNROLL
+            for (int half = 0; half <= PAIRED; half++)
+                if (row + half * HEIGHT < rows)
+                    column[row + half * HEIGHT] = from_cells<Sample>(quads[row], half);
+        }
     }
 };
 
@@ -200,16 +234,15 @@ ST_INLINE void filter_patches(const StPass &pass, MakeRow make_row) {
         return;
     Cell patch[THREAD_ROWS + 2 * RADIUS][4 + 2 * RADIUS];
     const Cell *rows[THREAD_ROWS + 2 * RADIUS];
+    Quad<Cell> quads[THREAD_ROWS];
     ST_UNROLL
     for (int row = 0; row < THREAD_ROWS + 2 * RADIUS; row++) {
         tile.read_line(THREAD_ROWS * threadIdx.y + row, patch[row]);
         rows[row] = patch[row];
-        if (row < 2 * RADIUS)
-            continue;
-        Quad<Cell> quad;
-        make_row(rows + row - RADIUS, row - 2 * RADIUS, quad);
-        tile.store(row - 2 * RADIUS, quad);
+        if (row >= 2 * RADIUS)
+            make_row(rows + row - RADIUS, row - 2 * RADIUS, quads[row - 2 * RADIUS]);
     }
+    tile.store(quads);
 }
 
 /* The order in which to take a window's 2 · radius + 1 cells: the last is the one that the window
@@ -262,6 +295,33 @@ template <typename Cell, int RADIUS> ST_INLINE void small_median(const StPass &p
     });
 }
 
+/* With three-way minima and maxima, the middle of three is quickest as their sum less the outer
+ * two. A factor that the compiler cannot see sends those subtractions to the idle multipliers. */
+ST_INLINE void median_of_nine_pairs(const StPass &pass) {
+    Pair minus_one = -(Pair)pass.op.radius;
+    auto subtract = [=](Pair from, Pair what) {
+        asm("mad.lo.u32 %0, %1, %2, %0;" : "+r"(from) : "r"(what), "r"(minus_one));
+        return from;
+    };
+    auto sorted = [=](Pair a, Pair b, Pair c) {
+        Pair low = __vimin3_u16x2(a, b, c), high = __vimax3_u16x2(a, b, c);
+        return uint3{low, subtract(subtract(a + b + c, low), high), high};
+    };
+    filter_patches<Pair, 1>(pass, [&](const Pair *const *rows, int, Quad<Pair> &quad) {
+        uint3 columns[6];
+        ST_UNROLL
+        for (int x = 0; x < 6; x++)
+            columns[x] = sorted(rows[-1][x], rows[0][x], rows[1][x]);
+        ST_UNROLL
+        for (int i = 0; i < 4; i++) {
+            uint3 a = columns[i], b = columns[i + 1], c = columns[i + 2];
+            quad.at[i] = sorted(__vimax3_u16x2(a.x, b.x, c.x), sorted(a.y, b.y, c.y).y,
+                                __vimin3_u16x2(a.z, b.z, c.z))
+                             .y;
+        }
+    });
+}
+
 template <int RADIUS, typename Pixel>
 ST_INLINE void filter_floats(const StPass &pass, Pixel pixel) {
     filter_patches<float, RADIUS>(pass, [&](const float *const *rows, int, Quad<float> &quad) {
@@ -282,9 +342,14 @@ template <int RADIUS> ST_INLINE void correlate(const StPass &pass) {
     });
 }
 
-/* Down the columns, back into the tile, then along the rows. Taps past the blur's own are zero. */
-template <int RADIUS> ST_INLINE void blur(const StPass &pass) {
-    Tile<float, RADIUS> tile(pass);
+/* Down the columns, then along the rows with the neighbouring threads' sums. Taps past the blur's
+ * own are zero. */
+template <bool PLAIN, int RADIUS, int HEIGHT>
+ST_INLINE void blur_tile(const StPass &pass, const Tile<float, RADIUS, HEIGHT> &tile) {
+    constexpr int COUNT = HEIGHT / ST_PASS_WARPS;
+    Column<float> out(pass.to, tile.x, tile.first_row());
+    int rows = tile.makes_output() ? pass.height - tile.first_row() : 0;
+    float reciprocal = PLAIN ? 1 : 1 / pass.op.gain;
     auto sum = [&](auto pixel) {
         float total = pass.taps[0] * pixel(0);
         ST_UNROLL
@@ -292,64 +357,74 @@ template <int RADIUS> ST_INLINE void blur(const StPass &pass) {
             total = st_blur_add(total, pass.taps[k], pixel(-k), pixel(k));
         return total;
     };
-    int first = THREAD_ROWS * threadIdx.y;
-    Quad<float> down[THREAD_ROWS], column[THREAD_ROWS + 2 * RADIUS];
+    Quad<float> column[COUNT + 2 * RADIUS];
 #pragma unroll
-    for (int row = 0; row < THREAD_ROWS + 2 * RADIUS; row++)
-        column[row] = tile.cells[first + row][threadIdx.x];
-    ST_UNROLL
-    for (int i = 0; i < 4 * THREAD_ROWS; i++)
-        down[i / 4].at[i % 4] = sum([&](int k) { return column[RADIUS + i / 4 + k].at[i % 4]; });
-    __syncthreads();
-    ST_UNROLL
-    for (int row = 0; row < THREAD_ROWS; row++)
-        tile.cells[first + row][threadIdx.x] = down[row];
-    __syncwarp();
-    if (!tile.makes_output())
-        return;
-    ST_UNROLL
-    for (int row = 0; row < THREAD_ROWS; row++) {
-        float line[4 + 2 * RADIUS];
-        tile.read_line(first + row, line);
-        Quad<float> quad;
+    for (int row = -2 * RADIUS; row < COUNT; row++) {
+        column[row + 2 * RADIUS] = tile.cells[COUNT * threadIdx.y + row + 2 * RADIUS][threadIdx.x];
+        if (row < 0)
+            continue;
+        float line[4 + 2 * RADIUS], *own = line + RADIUS;
         ST_UNROLL
         for (int i = 0; i < 4; i++)
-            quad.at[i] = sum([&](int k) { return line[RADIUS + i + k]; });
-        if (pass.op.gain != 1) {
-            ST_UNROLL
-            for (int i = 0; i < 4; i++)
-                quad.at[i] /= pass.op.gain;
+            own[i] = sum([&](int k) { return column[RADIUS + row + k].at[i]; });
+        ST_UNROLL
+        for (int k = 0; k < RADIUS; k++) {
+            own[-1 - k] = __shfl_up_sync(~0U, own[3 - k % 4], k / 4 + 1);
+            own[4 + k] = __shfl_down_sync(~0U, own[k % 4], k / 4 + 1);
         }
-        if (pass.subtracts && tile.top + first + row < pass.height) {
-            Quad<float> inner = to_floats(load_raw<float>(pass.to, tile.x, tile.top + first + row));
-            ST_UNROLL
-            for (int i = 0; i < 4; i++)
-                quad.at[i] = inner.at[i] - quad.at[i];
+        Quad<float> quad, inner = {};
+        if (!PLAIN && pass.subtracts && row < rows)
+            inner = to_floats(out[row]);
+        ST_UNROLL
+        for (int i = 0; i < 4; i++) {
+            float total = quad.at[i] = sum([&](int k) { return own[i + k]; });
+            if (PLAIN)
+                continue;
+            /* One correction makes this the rounded quotient, as a division would give it. */
+            float guess = total * reciprocal;
+            total = fmaf(fmaf(-guess, pass.op.gain, total), reciprocal, guess);
+            quad.at[i] = pass.subtracts ? inner.at[i] - total : total;
         }
-        tile.store(row, quad);
+        if (row < rows)
+            out[row] = from_floats<float>(quad);
     }
+}
+
+template <int RADIUS> ST_INLINE void blur(const StPass &pass) {
+    Tile<float, RADIUS, ST_BLUR_ROWS(RADIUS)> tile(pass);
+    if (pass.op.gain == 1 && !pass.subtracts)
+        blur_tile<true>(pass, tile);
+    else
+        blur_tile<false>(pass, tile);
 }
 
 #define TILE_KERNEL(name, ...) \
     PASS_KERNEL(name) {        \
         __VA_ARGS__(pass);     \
     }
-#define BLUR_KERNEL(radius) TILE_KERNEL(blur_##radius, blur<radius>)
+#define BLUR_KERNEL(radius)                                                           \
+    extern "C" __global__ void __launch_bounds__(ST_PASS_THREADS, radius <= 4    ? 4  \
+                                                                  : radius <= 6  ? 3  \
+                                                                  : radius <= 12 ? 2  \
+                                                                                 : 1) \
+        blur_##radius(const __grid_constant__ StPass pass) {                          \
+        blur<radius>(pass);                                                           \
+    }
 #define SQUARE_KERNELS(radius)                                       \
     TILE_KERNEL(kernel_##radius, correlate<radius>)                  \
     TILE_KERNEL(erode_pairs_##radius, extreme<Pair, radius, true>)   \
     TILE_KERNEL(dilate_pairs_##radius, extreme<Pair, radius, false>) \
     TILE_KERNEL(erode_floats_##radius, extreme<float, radius, true>) \
     TILE_KERNEL(dilate_floats_##radius, extreme<float, radius, false>)
-#define MEDIAN_KERNELS(radius)                                     \
-    TILE_KERNEL(median_pairs_##radius, small_median<Pair, radius>) \
-    TILE_KERNEL(median_floats_##radius, small_median<float, radius>)
 
 // clang-format off
-BLUR_KERNEL(1) BLUR_KERNEL(2) BLUR_KERNEL(4) BLUR_KERNEL(6)
+BLUR_KERNEL(1) BLUR_KERNEL(2) BLUR_KERNEL(3) BLUR_KERNEL(4) BLUR_KERNEL(6)
 BLUR_KERNEL(8) BLUR_KERNEL(12) BLUR_KERNEL(16)
 SQUARE_KERNELS(1) SQUARE_KERNELS(2) SQUARE_KERNELS(3)
-MEDIAN_KERNELS(1) MEDIAN_KERNELS(2)
+TILE_KERNEL(median_pairs_1, median_of_nine_pairs)
+TILE_KERNEL(median_pairs_2, small_median<Pair, 2>)
+TILE_KERNEL(median_floats_1, small_median<float, 1>)
+TILE_KERNEL(median_floats_2, small_median<float, 2>)
 
 PASS_KERNEL(sobel) {
     filter_floats<1>(pass, [](const float *const *rows, int x) { return st_sobel_pixel(rows, x); });

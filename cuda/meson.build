@@ -1,6 +1,7 @@
 # Each NAME.cu becomes a module that st_gpu_module_load() finds by NAME.
 cuda_modules = [
   'filter',
+  'find',
   'frames',
   'track',
 ]

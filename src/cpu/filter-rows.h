@@ -4,6 +4,7 @@
 
 #include "core/batch.h"
 #include "cpu/level.h"
+#include "filter/match-score.h"
 #include "filter/operation.h"
 #include "filter/otsu.h"
 
@@ -79,7 +80,6 @@ static inline size_t st_scratch_floats(const StOp *op, int width) {
 typedef uint32_t StBinCounts[4][ST_BINS + 16];
 
 enum {
-    ST_MATCH_SUMS = 6, /* n, Σt, Σw, Σt², Σw², Σtw */
     ST_MATCH_LANES = 8,
 };
 

@@ -18,7 +18,10 @@ GPtrArray *st_find_alike(const StBatch *picture, const StRegion *model, double m
     if (search.area.width < 1 || search.area.height < 1)
         return g_steal_pointer(&copies);
     g_autoptr(StFinder) finder = st_finder_new(picture, model, &search, NULL, threads, error);
-    g_autoptr(GArray) matches = finder ? st_finder_search(finder, picture, 0, error) : NULL;
+    StBatch first = *picture;
+    first.count = 1;
+    g_autoptr(GPtrArray) lists = finder ? st_finder_search(finder, &first, error) : NULL;
+    GArray *matches = lists ? lists->pdata[0] : NULL;
     if (!matches || !st_region_list_check_room(copies, matches->len, error))
         return NULL;
     g_array_sort(matches, compare_places);

@@ -15,6 +15,9 @@ static const double STRETCH = 1.6; /* of the parameter against the length, eithe
 enum {
     FITS_PER_ROUND = 3,
     FEWEST_SPANS = 4,
+    DROP_ONE_IN = 3,
+    DROP_ATTEMPTS = 4,
+    DROP_ROUNDS = 6,
 };
 
 /* The contour, closed by a copy of its first point. */
@@ -182,23 +185,76 @@ static GArray *as_polygon(const GArray *ring) {
     return curves;
 }
 
-static GArray *fit(Samples *samples, double tolerance) {
-    g_autoptr(GArray) knots = first_knots(samples, tolerance);
+/* Returns how far each span strays, for g_free(). */
+static double *fit_knots(StSpline *spline, const GArray *knots, Samples *samples,
+                         double tolerance) {
+    st_spline_init(spline, knots, samples->lengths[samples->count]);
+    for (int i = 0; i < spline->count; i++)
+        spline->controls[i] = point_at(samples, samples->places, st_spline_anchor(spline, i));
+    for (int round = 0; round < FITS_PER_ROUND; round++) {
+        st_spline_fit(spline, samples->points, samples->places, samples->count);
+        adjust_places(spline, samples);
+    }
+    double *errors = g_new0(double, spline->count);
+    measure(spline, samples, MIN(tolerance, 1), errors);
+    return errors;
+}
+
+/* NULL where knots do not help. */
+static GArray *fit_by_adding(GArray *knots, Samples *samples, double tolerance) {
     while ((int)knots->len <= samples->count + FEWEST_SPANS) {
         g_auto(StSpline) spline;
-        st_spline_init(&spline, knots, samples->lengths[samples->count]);
-        for (int i = 0; i < spline.count; i++)
-            spline.controls[i] = point_at(samples, samples->places, st_spline_anchor(&spline, i));
-        for (int round = 0; round < FITS_PER_ROUND; round++) {
-            st_spline_fit(&spline, samples->points, samples->places, samples->count);
-            adjust_places(&spline, samples);
-        }
-        g_autofree double *errors = g_new0(double, spline.count);
-        measure(&spline, samples, MIN(tolerance, 1), errors);
+        g_autofree double *errors = fit_knots(&spline, knots, samples, tolerance);
         if (!add_knots(&spline, errors, SAFETY * tolerance, knots))
             return st_spline_to_beziers(&spline);
     }
     return NULL;
+}
+
+/* Halving leaves more knots than are needed. This tries without every third plain one, from `first`
+ * on, and puts back those that are missed. Returns the curves, or NULL if no knot can go. */
+static GArray *fit_by_dropping(GArray *knots, int first, Samples *samples, double tolerance) {
+    const double *all = (const double *)knots->data;
+    int count = (int)knots->len;
+    g_autofree bool *dropped = g_new0(bool, count);
+    for (int i = first, left = count; i < count && left > FEWEST_SPANS; i += DROP_ONE_IN)
+        left -= dropped[i] =
+            all[i] != all[(i + 1) % count] && all[i] != all[(i + count - 1) % count];
+    for (int attempt = 0; attempt < DROP_ATTEMPTS; attempt++) {
+        g_autoptr(GArray) fewer = g_array_new(FALSE, FALSE, sizeof(double));
+        for (int i = 0; i < count; i++)
+            g_array_append_vals(fewer, &all[i], !dropped[i]);
+        if ((int)fewer->len == count)
+            break;
+        g_auto(StSpline) spline;
+        g_autofree double *errors = fit_knots(&spline, fewer, samples, tolerance);
+        bool fits = true;
+        for (int i = 0; i < count; i++) {
+            if (errors[st_spline_span(&spline, all[i])] <= SAFETY * tolerance)
+                continue;
+            fits = false;
+            for (int near = -attempt; near <= attempt; near++)
+                dropped[(i + near + count) % count] = false;
+        }
+        if (fits) {
+            g_array_append_vals(g_array_set_size(knots, 0), fewer->data, fewer->len);
+            return st_spline_to_beziers(&spline);
+        }
+    }
+    return NULL;
+}
+
+static GArray *fit(Samples *samples, double tolerance) {
+    g_autoptr(GArray) knots = first_knots(samples, tolerance);
+    GArray *curves = fit_by_adding(knots, samples, tolerance);
+    for (int round = 0; curves && round < DROP_ROUNDS; round++) {
+        GArray *fewer = fit_by_dropping(knots, round % DROP_ONE_IN, samples, tolerance);
+        if (fewer) {
+            g_array_unref(curves);
+            curves = fewer;
+        }
+    }
+    return curves;
 }
 
 GArray *st_bezier_fit(const GArray *ring, double tolerance) {

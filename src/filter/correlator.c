@@ -37,40 +37,34 @@ static float *buffer_of(StCorrelator *correlator, int worker) {
     return correlator->buffers[worker];
 }
 
-/* No longer than covers all positions, or than gives half of its length to positions. */
-static int transform_side(int pattern, int positions) {
+int st_transform_side(int pattern, int positions) {
     int side = ST_FOURIER_LEAST_SIDE;
     while (side < MIN(pattern + positions - 1, MAX(2 * pattern, CACHED_SIDE)))
         side *= 2;
     return side;
 }
 
-static void make_tables(StFourierPlan *plan) {
-    float *twiddles = g_new(float, 2 * plan->longest);
-    for (int k = 0; k < plan->longest; k++) {
-        twiddles[2 * k] = (float)cos(2 * G_PI * k / plan->longest);
-        twiddles[2 * k + 1] = (float)-sin(2 * G_PI * k / plan->longest);
+float *st_twiddles_new(int length) {
+    float *twiddles = g_new(float, 2 * length);
+    for (int k = 0; k < length; k++) {
+        twiddles[2 * k] = (float)cos(2 * G_PI * k / length);
+        twiddles[2 * k + 1] = (float)-sin(2 * G_PI * k / length);
     }
+    return twiddles;
+}
+
+static void make_tables(StFourierPlan *plan) {
     int *reversed = g_new0(int, plan->height);
     for (int k = 1; k < plan->height; k++)
         reversed[k] = (reversed[k / 2] + k % 2 * plan->height) / 2;
-    plan->twiddles = twiddles;
+    plan->twiddles = st_twiddles_new(plan->longest);
     plan->reversed = reversed;
 }
 
 static void transform_pattern(StCorrelator *correlator, const StPattern *pattern) {
     StFourierPlan *plan = &correlator->plan;
-    size_t count = pattern->stride * pattern->height;
-    double mean = 0, squares = 0;
-    for (size_t i = 0; i < count; i++)
-        mean += isnan(pattern->pixels[i]) ? 0 : (double)pattern->pixels[i] / pattern->count;
-    for (size_t i = 0; i < count; i++)
-        squares += isnan(pattern->pixels[i]) ? 0 : pow(pattern->pixels[i] - mean, 2);
     /* Each of the two spectra is twice too large. */
-    double gain = 1 / (4 * sqrt(squares) * plan->width * plan->height);
-    g_autofree float *scaled = g_new(float, count);
-    for (size_t i = 0; i < count; i++)
-        scaled[i] = (float)((pattern->pixels[i] - mean) * gain);
+    g_autofree float *scaled = st_pattern_normalised(pattern, 4.0 * plan->width * plan->height);
     StFourierTile tile = {(const uint8_t *)scaled,
                           pattern->stride * sizeof(float),
                           {pattern->width, pattern->height, ST_SAMPLE_F32},
@@ -86,8 +80,8 @@ StCorrelator *st_correlator_new(const StPattern *pattern, StRect area, int threa
     StBatch *map = st_batch_new(scores, 1, NULL, error);
     if (!map)
         return NULL;
-    StFourierPlan plan = {.width = transform_side(pattern->width, area.width),
-                          .height = transform_side(pattern->height, area.height),
+    StFourierPlan plan = {.width = st_transform_side(pattern->width, area.width),
+                          .height = st_transform_side(pattern->height, area.height),
                           .pattern_width = pattern->width,
                           .pattern_height = pattern->height};
     plan.longest = MAX(plan.width, plan.height);

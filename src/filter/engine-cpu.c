@@ -5,7 +5,7 @@
 #include "filter/levels.h"
 
 enum {
-    FEWEST_BAND_PIXELS = 1 << 15,
+    LEAST_BAND_WORK = 1 << 20, /* bytes made, times a window's reach: less is not worth a thread */
     TASKS_PER_THREAD = 4,
     BYPASS_CACHE_BYTES = 24 << 20,
     NO_ROW = -2,
@@ -210,8 +210,20 @@ static void run_band(void *data, int task, int thread) {
             ring->held[slot] = NO_ROW;
     }
     int height = engine->format.height, part = task % engine->bands;
+    int top = part * height / engine->bands, bottom = (part + 1) * height / engine->bands;
     bool bypass = stage->to->frame_stride * stage->to->count >= BYPASS_CACHE_BYTES;
-    for (int y = part * height / engine->bands; y < (part + 1) * height / engine->bands; y++) {
+    StRowJob whole = band.worker->rings[stage->first].job;
+    /* One step that takes pixels singly and keeps their type can treat the band as one long row. */
+    if (!bypass && stage->end == stage->first + 1 && whole.op->from == whole.op->to &&
+        st_op_is_pointwise(whole.op) && whole.op->kind != ST_OP_ADD &&
+        whole.op->kind != ST_OP_MASK) {
+        whole.row = st_batch_row(stage->from, band.frame, top);
+        whole.out = st_batch_row(stage->to, band.frame, top);
+        whole.width = (int)((bottom - top) * stage->to->row_stride >> whole.op->to);
+        engine->kernels->filter(&whole);
+        return;
+    }
+    for (int y = top; y < bottom; y++) {
         void *row = st_batch_row(stage->to, band.frame, y);
         produce_row(&band, stage->end - 1, y, bypass ? band.worker->result : row);
         if (bypass)
@@ -227,9 +239,15 @@ static void run(void *data, const StStage *stage) {
         st_find_levels(stage->from, engine->threads, engine->levels);
     /* Each band computes its halo again, so bands stay well above the halo's height. */
     int reach = 0, threads = st_workers_count(engine->threads), frames = stage->from->count;
-    for (int index = stage->first; index < stage->end; index++)
-        reach += st_chain_op(engine->chain, index)->radius;
-    int fewest_rows = MAX(reach, (FEWEST_BAND_PIXELS - 1) / engine->format.width + 1);
+    int64_t row_work = 0;
+    for (int index = stage->first; index < stage->end; index++) {
+        const StOp *op = st_chain_op(engine->chain, index);
+        reach += op->radius;
+        row_work +=
+            (int64_t)(op->kind == ST_OP_MEDIAN ? 4 : 1) * (1 + op->radius) * engine->format.width
+            << op->to;
+    }
+    int fewest_rows = (int)MAX(reach, (LEAST_BAND_WORK - 1) / MAX(row_work, 1) + 1);
     int wanted = threads == 1 ? 1 : (threads * TASKS_PER_THREAD - 1) / frames + 1;
     engine->bands = CLAMP(engine->format.height / fewest_rows, 1, wanted);
     engine->stage = stage;

@@ -36,7 +36,7 @@ typedef struct {
 
 /* The name of the tile kernel that serves the plan's operation, or NULL. */
 static char *choose_tile(Plan *plan) {
-    static const int blur_radii[] = {1, 2, 4, 6, 8, 12, 16};
+    static const int blur_radii[] = {1, 2, 3, 4, 6, 8, 12, 16};
     const StOp *op = plan->op;
     bool packed = op->to != ST_SAMPLE_F32;
     int radius = plan->tile_radius = op->radius;
@@ -49,8 +49,11 @@ static char *choose_tile(Plan *plan) {
         if (op->sums_exactly && op->total * st_white(op->from) > 1 << FLT_MANT_DIG)
             return NULL;
         for (size_t i = 0; i < G_N_ELEMENTS(blur_radii); i++)
-            if (radius <= blur_radii[i])
-                return g_strdup_printf("blur_%d", plan->tile_radius = blur_radii[i]);
+            if (radius <= blur_radii[i]) {
+                plan->tile_radius = blur_radii[i];
+                plan->tile_rows = ST_BLUR_ROWS(blur_radii[i]);
+                return g_strdup_printf("blur_%d", blur_radii[i]);
+            }
         return NULL;
     case ST_OP_ERODE:
     case ST_OP_DILATE:

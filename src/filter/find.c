@@ -57,18 +57,22 @@ static bool choose_device(const StFind *job, StRegion *region, StRect area, int 
 static bool search_frames(const StFind *job, StFinder *finder, StFeed *feed, const StSearch *search,
                           GError **error) {
     g_autoptr(GError) failure = NULL;
-    for (const StBatch *batch; (batch = st_feed_next(feed, &failure));)
+    for (const StBatch *batch; (batch = st_feed_next(feed, &failure));) {
+        g_autoptr(GPtrArray) lists = st_finder_search(finder, batch, error);
+        if (!lists)
+            return false;
         for (int frame = 0; frame < batch->count; frame++) {
-            g_autoptr(GArray) matches = batch->frames[frame].damaged
-                                            ? g_array_new(FALSE, FALSE, sizeof(StMatch))
-                                            : st_finder_search(finder, batch, frame, error);
-            for (guint i = 0; matches && i < matches->len; i++) {
+            GArray *matches = lists->pdata[frame];
+            if (batch->frames[frame].damaged)
+                g_array_set_size(matches, 0);
+            for (guint i = 0; i < matches->len; i++) {
                 g_array_index(matches, StMatch, i).x -= search->area.x;
                 g_array_index(matches, StMatch, i).y -= search->area.y;
             }
-            if (!matches || !job->report(&batch->frames[frame], matches, job->data, error))
+            if (!job->report(&batch->frames[frame], matches, job->data, error))
                 return false;
         }
+    }
     if (!failure)
         return true;
     g_propagate_error(error, g_steal_pointer(&failure));

@@ -4,6 +4,7 @@
 #include "core/error.h"
 #include "core/limits.h"
 #include "cpu/filter-rows.h"
+#include "filter/correlator-gpu.h"
 #include "filter/correlator.h"
 #include "track/scores.h"
 
@@ -19,7 +20,8 @@ enum {
 
 struct StFinder {
     StScorer *scorer;
-    StCorrelator *correlator; /* for large rectangles on the CPU */
+    StCorrelator *correlator;        /* for large rectangles on the CPU */
+    StGpuCorrelator *gpu_correlator; /* the same on a GPU, for a few matches */
     StSearch search;
     StRect part; /* of the region, which the scorer holds */
     bool whole;  /* that part is all of it */
@@ -55,8 +57,12 @@ StFinder *st_finder_new(const StBatch *picture, const StRegion *region, const St
     if (!finder->scorer || (gpu && !(finder->stream = st_gpu_stream_new(gpu, error))))
         return NULL;
     int count = finder->pattern.count;
-    if (!gpu && count == box.width * box.height && count >= FEWEST_PIXELS_FOR_FOURIER &&
+    bool large = count == box.width * box.height && count >= FEWEST_PIXELS_FOR_FOURIER;
+    if (large && !gpu &&
         !(finder->correlator = st_correlator_new(&finder->pattern, search->area, threads, error)))
+        return NULL;
+    if (large && gpu && st_gpu_correlator_suits(&finder->pattern, search) &&
+        !(finder->gpu_correlator = st_gpu_correlator_new(&finder->pattern, search, gpu, error)))
         return NULL;
     return g_steal_pointer(&finder);
 }
@@ -66,6 +72,7 @@ void st_finder_free(StFinder *finder) {
         return;
     st_scorer_free(finder->scorer);
     st_correlator_free(finder->correlator);
+    st_gpu_correlator_free(finder->gpu_correlator);
     st_pattern_clear(&finder->pattern);
     st_gpu_stream_free(finder->stream);
     st_batch_free(finder->frame);
@@ -198,7 +205,8 @@ static bool claim(Occupancy *taken, StMatch match) {
 /* Sorts the matches, and drops those that are too low, overlap a better one or exceed the count. */
 static void keep_best(const StFinder *finder, const StSearch *search, GArray *matches) {
     g_autoptr(GHashTable) cells = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    Occupancy taken = {cells, (finder->pattern.width + 1) / 2, (finder->pattern.height + 1) / 2};
+    Occupancy taken = {cells, st_match_reach(finder->pattern.width),
+                       st_match_reach(finder->pattern.height)};
     g_array_sort(matches, compare_matches);
     StMatch *all = (StMatch *)matches->data;
     int kept = 0;
@@ -255,7 +263,7 @@ static bool all_pixels_count(const StBatch *frame) {
     return !missing;
 }
 
-GArray *st_finder_search(StFinder *finder, const StBatch *batch, int frame, GError **error) {
+static GArray *search_frame(StFinder *finder, const StBatch *batch, int frame, GError **error) {
     const StSearch *search = &finder->search;
     StBatch view = one_frame(batch, frame), host = view;
     g_autoptr(GArray) peaks = g_array_new(FALSE, FALSE, sizeof(StScorePeak));
@@ -271,4 +279,27 @@ GArray *st_finder_search(StFinder *finder, const StBatch *batch, int frame, GErr
         !propose_clipped(finder, &view, &host, floor, peaks, error))
         return NULL;
     return choose(finder, &host, peaks, finder->part, doubt);
+}
+
+GPtrArray *st_finder_search(StFinder *finder, const StBatch *batch, GError **error) {
+    g_autoptr(GPtrArray) lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    const StFound *found = NULL;
+    for (int frame = 0, ready = 0; frame < batch->count; frame++) {
+        if (finder->gpu_correlator && !batch->mask && !ready &&
+            !(found =
+                  st_gpu_correlator_search(finder->gpu_correlator, batch, frame, &ready, error)))
+            return NULL;
+        GArray *matches = NULL;
+        if (ready && found->all_finite) {
+            matches = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(StMatch)),
+                                          found->matches, found->count);
+            keep_best(finder, &finder->search, matches);
+        } else if (!(matches = search_frame(finder, batch, frame, error))) {
+            return NULL;
+        }
+        g_ptr_array_add(lists, matches);
+        if (ready)
+            ready--, found++;
+    }
+    return g_steal_pointer(&lists);
 }

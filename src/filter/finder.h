@@ -2,12 +2,8 @@
 #pragma once
 
 #include "core/batch.h"
+#include "filter/match-score.h"
 #include "regions/region.h"
-
-typedef struct {
-    int x, y;     /* of the region's first pixel */
-    double score; /* zero-mean normalised cross-correlation */
-} StMatch;
 
 typedef struct {
     int count; /* the most to list; 0: no limit */
@@ -24,6 +20,6 @@ StFinder *st_finder_new(const StBatch *picture, const StRegion *region, const St
 void st_finder_free(StFinder *finder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(StFinder, st_finder_free)
 
-/* The StMatches in one frame of a batch on the finder's device, best first. One whose centre lies
- * within a better one is left out. All batches must have one format. */
-GArray *st_finder_search(StFinder *finder, const StBatch *batch, int frame, GError **error);
+/* For each frame of a batch on the finder's device, a GArray of its StMatches, best first. One
+ * whose centre lies within a better one is left out. All batches must have one format. */
+GPtrArray *st_finder_search(StFinder *finder, const StBatch *batch, GError **error);

@@ -51,9 +51,18 @@ double st_pattern_score(const StPattern *pattern, const StBatch *batch, int fram
     for (int sum = 0; sum < ST_MATCH_SUMS; sum++)
         for (int lane = 0; lane < ST_MATCH_LANES; lane++)
             total[sum] += sums.lanes[sum][lane];
-    double n = total[0], t = total[1], w = total[2];
-    double spread = (n * total[3] - t * t) * (n * total[4] - w * w);
-    return 3 * n >= pattern->count && spread > 0
-               ? CLAMP((n * total[5] - t * w) / sqrt(spread), -1, 1)
-               : 0;
+    return 3 * total[0] >= pattern->count ? st_match_score(total) : 0;
+}
+
+float *st_pattern_normalised(const StPattern *pattern, double divisor) {
+    size_t count = pattern->stride * pattern->height;
+    double mean = 0, squares = 0;
+    for (size_t i = 0; i < count; i++)
+        mean += isnan(pattern->pixels[i]) ? 0 : (double)pattern->pixels[i] / pattern->count;
+    for (size_t i = 0; i < count; i++)
+        squares += isnan(pattern->pixels[i]) ? 0 : pow(pattern->pixels[i] - mean, 2);
+    float *scaled = g_new(float, count);
+    for (size_t i = 0; i < count; i++)
+        scaled[i] = (float)((pattern->pixels[i] - mean) / (sqrt(squares) * divisor));
+    return scaled;
 }

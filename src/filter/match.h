@@ -20,3 +20,6 @@ void st_pattern_clear(StPattern *pattern);
 /* With the first pixel at (x, y) of a host frame that holds the whole pattern. As in the tracker,
  * the score is 0 where under a third of the pattern meets pixels that count. */
 double st_pattern_score(const StPattern *pattern, const StBatch *batch, int frame, int x, int y);
+
+/* A copy of the pixels less their mean, over their norm and `divisor`. Free with g_free(). */
+float *st_pattern_normalised(const StPattern *pattern, double divisor);

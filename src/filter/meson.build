@@ -6,6 +6,7 @@ lib_sources += files(
   'colour-rank.c',
   'colour.c',
   'contours.c',
+  'correlator-gpu.c',
   'correlator.c',
   'engine-cpu.c',
   'engine-gpu.c',

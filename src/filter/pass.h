@@ -42,3 +42,5 @@ typedef struct {
 
 /* The columns that a tile gives up on each side. */
 #define ST_TILE_HALO(radius) (((radius) + 3) / 4 * 4)
+/* Taller tiles spread a blur's halo over more rows, as far as the registers go. */
+#define ST_BLUR_ROWS(radius) ((radius) > 1 && (radius) <= 8 ? 2 * ST_TILE_ROWS : ST_TILE_ROWS)

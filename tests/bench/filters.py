@@ -194,7 +194,7 @@ def compare_on_cpu(options, image, folder):
     cv2.setNumThreads(options.threads)
     print(f"{'':30}{'ours':>9}{'OpenCV':>9}{'ratio':>7}{'rounded':>9}{'ratio':>7}")
     for chain, (ours, _) in zip(
-        options.chains, time_ours(options, image, options.chains, 1, folder)
+        options.chains, time_ours(options, image, options.chains, 1, folder), strict=True
     ):
         print(f"{chain:30}{ours:9.0f}", end="")
         for floats in (True, False):
@@ -222,7 +222,7 @@ def compare_on_gpu(options, image, folder):
     on_torch = torch.from_dlpack(on_cupy)[:, None]
     print(f"{torch.cuda.get_device_name()} copies {bandwidth / 1e3:.0f} GB/s")
     print(f"{'':30}{'ours':>9}{'of copy':>9}{'PyTorch':>9}{'CuPy':>9}{'ratio':>7}")
-    for chain, (ours, output_bytes) in zip(options.chains, results):
+    for chain, (ours, output_bytes) in zip(options.chains, results, strict=True):
         share = image.size * (image.itemsize + output_bytes) / ours / bandwidth
         peers = [
             time_peer(lambda step, make=make: make(step, white), chain, frames, 0.005, wait) / count
@@ -234,30 +234,31 @@ def compare_on_gpu(options, image, folder):
         print(f"{np.fmin(*peers) / ours:7.1f}", flush=True)
 
 
-def torch_search(image, fragment):
-    """Normalised cross-correlation by FFT and its maximum, as a CUDA graph."""
+def torch_search(image, fragment, count):
+    """Normalised cross-correlation by FFT and each frame's maximum, as a CUDA graph."""
     import torch
 
     frame, pattern = (torch.tensor(a.astype(np.float32), device="cuda") for a in (image, fragment))
+    frames = (frame - frame.mean()).repeat(count, 1, 1)
     size, side, valid = (512, 512), len(fragment), len(image) - len(fragment) + 1
     pattern -= pattern.mean()
-    kernels = torch.stack([pattern / pattern.norm(), *[torch.ones_like(pattern)] * 2])
-    spectra = torch.fft.rfft2(kernels, size).conj().resolve_conj()
+    kernels = torch.stack([pattern / pattern.norm(), torch.ones_like(pattern)])
+    spectra = torch.fft.rfft2(kernels, size).conj().resolve_conj()[:, None]
 
     def search():
-        centred = frame - float(image.mean())
-        planes = torch.fft.rfft2(torch.stack([centred, centred, centred**2]), size)
-        products, sums, squares = torch.fft.irfft2(planes * spectra, size)[:, :valid, :valid]
-        return (products * torch.rsqrt(squares - sums**2 / side**2)).argmax()
+        plain, squared = torch.fft.rfft2(torch.stack([frames, frames**2]), size)
+        planes = torch.cat([plain * spectra, squared * spectra[1:]])
+        products, sums, squares = torch.fft.irfft2(planes, size)[..., :valid, :valid]
+        return (products * torch.rsqrt(squares - sums**2 / side**2)).flatten(1).argmax(1)
 
     search()
     graph = torch.cuda.CUDAGraph()
     with torch.cuda.graph(graph):
         best = search()
-    return lambda: (graph.replay(), divmod(best.item(), valid))[1]
+    return lambda: (graph.replay(), frames, spectra, divmod(best.tolist()[-1], valid))[-1]
 
 
-def compare_search(options, image, folder):
+def compare_search(options, image, count, folder):
     fragment = image[211:311, 123:223]
     cv2.setNumThreads(options.threads)
     pair = [a if a.dtype == np.uint8 else a.astype(np.float32) for a in (image, fragment)]
@@ -265,11 +266,13 @@ def compare_search(options, image, folder):
     def opencv_search():
         return cv2.minMaxLoc(cv2.matchTemplate(*pair, cv2.TM_CCOEFF_NORMED))[3][::-1]
 
-    search = torch_search(image, fragment) if options.gpu else opencv_search
+    search = torch_search(image, fragment, count) if options.gpu else opencv_search
     assert search() == (211, 123)
-    ours, peer = time_ours(options, image, ["find=100"], 1, folder)[0][0], best_time(search, 0.1)
+    ours = time_ours(options, image, ["find=100"], count, folder)[0][0]
+    peer = best_time(search, options.seconds) / count
     name = "PyTorch" if options.gpu else "OpenCV"
-    print(f"find, 100×100 in 500×500: ours {ours:.0f}, {name} {peer:.0f}, ratio {peer / ours:.2f}")
+    print(f"find, 100×100 in 500×500, {8 * image.itemsize} bits, {count} at a time: ", end="")
+    print(f"ours {ours:.1f}, {name} {peer:.1f}, ratio {peer / ours:.2f}")
 
 
 def main():
@@ -286,14 +289,14 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         np.savetxt(folder / "5x5.txt", KERNEL)
-        for bits in options.bits:
-            print(f"{bits} bits, ", end="")
-            compare_search(options, picture(500, np.dtype(f"uint{bits}")), folder)
         for side in options.sides:
             for bits in options.bits:
                 print(f"\n{side}×{side}, {bits} bits")
                 compare = compare_on_gpu if options.gpu else compare_on_cpu
                 compare(options, picture(side, np.dtype(f"uint{bits}")), folder)
+        for bits in options.bits:
+            for count in (1, 64) if options.gpu else (1,):
+                compare_search(options, picture(500, np.dtype(f"uint{bits}")), count, folder)
 
 
 if __name__ == "__main__":

@@ -62,10 +62,11 @@ static bool time_chain(StSource *source, StBatch *batch, char *text, GError **er
 
 /* Finds the best match, which must be where the fragment was cut. */
 static bool search_batch(void *finder, StBatch *batch, GError **error) {
+    g_autoptr(GPtrArray) lists = st_finder_search(finder, batch, error);
+    if (!lists)
+        return false;
     for (int frame = 0; frame < batch->count; frame++) {
-        g_autoptr(GArray) matches = st_finder_search(finder, batch, frame, error);
-        if (!matches)
-            return false;
+        const GArray *matches = lists->pdata[frame];
         g_assert_cmpint(g_array_index(matches, StMatch, 0).x, ==, fragment.x);
         g_assert_cmpint(g_array_index(matches, StMatch, 0).y, ==, fragment.y);
     }

@@ -160,7 +160,7 @@ def test_each_frames_level_is_otsus(run, dtype, offset):
     means = np.where(rng.random((3, 50, 70)) < 0.3, [[[120]], [[160]], [[200]]], 70)
     frames = rng.normal(means, 15).clip(0, 255).astype(np.uint8)
     result = run(frames.astype(dtype) + dtype(offset), "threshold")
-    for frame, binary in zip(frames, result):
+    for frame, binary in zip(frames, result, strict=True):
         assert np.array_equal(binary > 0, cv2.threshold(frame, 0, 255, cv2.THRESH_OTSU)[1] > 0)
     assert not run(np.full((9, 9), 7, dtype), "threshold").any()
 

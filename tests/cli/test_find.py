@@ -143,11 +143,11 @@ def test_all_like_this_one(spiraltrack, find, tmp_path):
         np.uint8
     )
     rows = find(frames[0, 6:19, 4:17], frames[1], "--min-score=0.8")
-    assert sorted(zip(rows["x"], rows["y"])) == sorted(beads)
+    assert sorted(zip(rows["x"], rows["y"], strict=True)) == sorted(beads)
     save(tmp_path / "in.tif", frames)
     rows = table(spiraltrack("track", tmp_path / "in.tif", "--like=20,23,13,13").stdout)
     rows = rows[rows["frame"] == 0]
-    assert sorted(zip(rows["x"], rows["y"])) == sorted(beads)
+    assert sorted(zip(rows["x"], rows["y"], strict=True)) == sorted(beads)
     assert (rows[0]["x"], rows[0]["y"]) == (26, 29)
 
 
@@ -175,15 +175,29 @@ def test_masked_clutter_holds_no_track_back(spiraltrack, tmp_path, options):
     np.testing.assert_allclose(rows["dy"], 0, atol=0.05)
 
 
-def test_the_gpu_finds_and_tracks_the_same(gpu, spiraltrack, find, tmp_path):
-    frames = (4000 * texture((3, 130, 170), sigma=(0, 2, 2))).astype(np.uint16)
-    frames[0, 9, 9] = 65535
-    for options in (["--filter=gauss=1"], ["--metric=contour"], ["--filter=threshold"], []):
-        results = [
-            find(frames[1, 40:90, 60:130], frames, *options, f"--device={d}")
-            for d in ("cpu", "cuda")
-        ]
-        assert results[0].tolist() == results[1].tolist()
+@pytest.mark.parametrize(
+    ("dtype", "shape", "options"),
+    [
+        (np.uint8, (5, 130, 170), []),
+        (np.uint8, (1, 130, 170), ["--metric=contour"]),
+        (np.uint16, (3, 600, 1100), ["--count=40"]),
+        (np.uint16, (3, 130, 170), ["--count=99", "--filter=gauss=1"]),
+        (np.float32, (4, 250, 130), []),
+    ],
+)
+def test_the_gpu_finds_the_same(gpu, find, dtype, shape, options):
+    frames = (250 * texture(shape, sigma=(0, 2, 2))).astype(dtype)
+    if dtype != np.uint8:
+        frames[1, 9, 9] = 65535 if dtype == np.uint16 else np.nan
+    cpu, cuda = (
+        find(frames[0, 40:90, 60:130], frames, "--min-score=0.05", "--count=10", *options, device)
+        for device in ("--device=cpu", "--device=cuda")
+    )
+    assert cuda[0].tolist()[:3] == (0, 94.5, 64.5)
+    assert cpu.tolist() == cuda.tolist()
+
+
+def test_the_gpu_tracks_the_same_through_filter_and_mask(gpu, spiraltrack, tmp_path):
     cpu, cuda = (
         track_behind_clutter(spiraltrack, tmp_path, "--filter=median=3,gauss=1", f"--device={d}")
         for d in ("cpu", "cuda")

@@ -59,7 +59,7 @@ def test_corners_stay_corners_and_holes_are_traced(outline):
     paths = outline(image)
     boxes = [(29.5, 19.5, 169.5, 99.5), (59.5, 49.5, 99.5, 69.5), (-0.5, 129.5, 39.5, 159.5)]
     assert len(paths) == 3
-    for curves, box in zip(paths, boxes):
+    for curves, box in zip(paths, boxes, strict=True):
         points = sampled(curves)
         assert len(curves) == 4
         np.testing.assert_allclose([*points.min(0), *points.max(0)], box, atol=0.3)
@@ -88,7 +88,7 @@ def test_the_tolerance_holds_both_ways(outline, tolerance, sigma):
     chords = np.linspace(pairs[:, 0], pairs[:, 1], 150).reshape(-1, 2)
     assert cKDTree(chords).query(points[::7])[0].max() <= tolerance
     if sigma == 5 and tolerance >= 0.3:
-        assert sum(map(len, paths)) < len(crossings) / 6
+        assert sum(map(len, paths)) < len(crossings) / 8
 
 
 def test_frames_filters_and_masks_apply(outline, tmp_path):
