@@ -20,7 +20,7 @@ window_sources = files(
   'window-view.c',
   'window.c',
   'dialogs/chooser.c',
-  'dialogs/findings.c',
+  'dialogs/findings-view.c',
   'dialogs/measure-window.c',
   'dialogs/prompt.c',
   'model/activity.c',

@@ -3,6 +3,7 @@
   <gresource prefix="/org/spiraltrack/Spiraltrack">
     <file>style.css</file>
     <file alias="gtk/help-overlay.ui">help-overlay.ui</file>
+    <file>dialogs/findings-view.ui</file>
     <file>dialogs/measure-window.ui</file>
     <file>dialogs/prompt.ui</file>
     <file>picture/activity-bar.ui</file>

@@ -80,6 +80,15 @@ cairo_surface_t *st_surface_new(GtkWidget *widget) {
     return surface;
 }
 
+void st_snapshot_surface(GtkSnapshot *snapshot, GtkWidget *widget, cairo_surface_t *surface) {
+    cairo_t *cr =
+        gtk_snapshot_append_cairo(snapshot, &GRAPHENE_RECT_INIT(0, 0, gtk_widget_get_width(widget),
+                                                                gtk_widget_get_height(widget)));
+    cairo_set_source_surface(cr, surface, 0, 0);
+    cairo_paint(cr);
+    cairo_destroy(cr);
+}
+
 GdkTexture *st_texture_from_surface(cairo_surface_t *surface) {
     cairo_surface_flush(surface);
     int height = cairo_image_surface_get_height(surface);

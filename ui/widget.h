@@ -22,6 +22,8 @@ void st_label_inner_buttons(GtkWidget *container);
 
 /* A transparent image of the widget's size, which draws in its units at the screen's resolution. */
 cairo_surface_t *st_surface_new(GtkWidget *widget);
+/* Unlike a texture, this needs no conversion where GTK draws without a graphics card. */
+void st_snapshot_surface(GtkSnapshot *snapshot, GtkWidget *widget, cairo_surface_t *surface);
 /* Takes the surface. */
 GdkTexture *st_texture_from_surface(cairo_surface_t *surface);
 

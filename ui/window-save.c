@@ -78,8 +78,10 @@ static void save_as(StWindow *self, GVariant *parameter) {
     save_project(self, true);
 }
 
-static void answered(StWindow *self, const char *response) {
+static void answered(StWindow *self, const char *response, GtkWindow *dialog) {
     self->is_asking = false;
+    /* The dialog outlives the event that closes it, and so perhaps its parent. */
+    gtk_window_set_transient_for(dialog, NULL);
     if (g_str_equal(response, "save"))
         save_project(self, false);
     else if (g_str_equal(response, "discard"))

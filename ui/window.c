@@ -113,6 +113,8 @@ static void close_now(StWindow *self) {
     g_settings_set_boolean(st_preferences(), "window-maximized", gtk_window_is_maximized(window));
     st_recovery_end(self->recovery);
     st_session_close(self->session);
+    if (self->measure_window)
+        gtk_window_destroy(GTK_WINDOW(g_steal_pointer(&self->measure_window)));
     gtk_window_destroy(window);
 }
 

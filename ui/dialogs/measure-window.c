@@ -1,7 +1,7 @@
 #include "dialogs/measure-window.h"
 
 #include "dialogs/chooser.h"
-#include "dialogs/findings.h"
+#include "dialogs/findings-view.h"
 #include "model/export.h"
 #include "model/tracking.h"
 #include "sidebar/setting-row.h"
@@ -32,7 +32,7 @@ struct _StMeasureWindow {
     GtkStack *stack;
     AdwStatusPage *notice;
     StPlotView *plot;
-    GtkGrid *findings;
+    StFindingsView *findings;
     GtkLabel *basis;
 
     StExport request;
@@ -50,6 +50,7 @@ typedef struct {
 
 static void set_measurement(StMeasureWindow *self, StMeasurement *measurement) {
     st_plot_view_set_plot(self->plot, measurement ? st_measurement_plot(measurement) : NULL);
+    st_findings_view_set(self->findings, measurement ? st_measurement_findings(measurement) : NULL);
     g_clear_pointer(&self->measurement, st_measurement_free);
     self->measurement = measurement;
     gtk_widget_action_set_enabled(GTK_WIDGET(self), "measure.export", measurement != NULL);
@@ -72,7 +73,6 @@ static bool measure(StActivity *activity, void *data, GError **error) {
 static void measured(void *owner, void *data) {
     StMeasureWindow *self = owner;
     set_measurement(self, g_steal_pointer(&((Measuring *)data)->measurement));
-    st_findings_fill(self->findings, st_measurement_findings(self->measurement));
     gtk_label_set_label(self->basis, st_measurement_basis(self->measurement));
 }
 
@@ -189,6 +189,7 @@ static void st_measure_window_finalize(GObject *object) {
 static void st_measure_window_class_init(StMeasureWindowClass *class) {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
     G_OBJECT_CLASS(class)->finalize = st_measure_window_finalize;
+    g_type_ensure(ST_TYPE_FINDINGS_VIEW);
     g_type_ensure(ST_TYPE_PLOT_VIEW);
     g_type_ensure(ST_TYPE_SETTING_ROW);
     gtk_widget_class_set_template_from_resource(widget_class,

@@ -1,18 +1,30 @@
 #include "model/activity.h"
 
+#include <sys/resource.h>
+#include <unistd.h>
+
 typedef struct {
     StActivity activity;
     void (*finished)(StActivity *activity, const GError *error, void *listener);
     void *listener;
 } Task;
 
-static void work(GTask *task, void *source, void *data, GCancellable *cancellable) {
-    StActivity *activity = data;
+static void *work(void *data) {
+    g_autoptr(GTask) task = data;
+    StActivity *activity = g_task_get_task_data(task);
     GError *error = NULL;
     if (activity->kind->work(activity, activity->data, &error))
         g_task_return_boolean(task, true);
     else
         g_task_return_error(task, error);
+    return NULL;
+}
+
+/* Threads that this one starts inherit its priority. It cannot be raised again, which is why
+ * activities do not share a pool. */
+void st_activity_give_way(void) {
+    id_t thread = (id_t)gettid();
+    setpriority(PRIO_PROCESS, thread, getpriority(PRIO_PROCESS, thread) + 5);
 }
 
 static void finish(GObject *source, GAsyncResult *result, void *data) {
@@ -36,9 +48,9 @@ StActivity *st_activity_run(const StActivityKind *kind, void *owner, void *data,
     g_mutex_init(&task->activity.lock);
     /* The process must not end under a thread that is still at work. */
     g_application_hold(g_application_get_default());
-    g_autoptr(GTask) thread = g_task_new(NULL, task->activity.cancellable, finish, task);
+    GTask *thread = g_task_new(NULL, task->activity.cancellable, finish, task);
     g_task_set_task_data(thread, &task->activity, NULL);
-    g_task_run_in_thread(thread, work);
+    g_thread_unref(g_thread_new("activity", work, thread));
     return &task->activity;
 }
 

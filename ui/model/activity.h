@@ -36,6 +36,9 @@ StActivity *st_activity_run(const StActivityKind *kind, void *owner, void *data,
                             void *listener);
 void st_activity_free(StActivity *activity);
 
+/* For work that keeps every core busy: lets the window go first. */
+void st_activity_give_way(void);
+
 /* Any thread may report and ask. `detail` may be NULL; the caller frees the one returned. */
 void st_activity_report(StActivity *activity, double fraction, const char *detail);
 double st_activity_progress(StActivity *activity, char **detail);

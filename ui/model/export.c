@@ -23,7 +23,8 @@ typedef struct {
     const GPtrArray *regions;
     const char *const *protected;
     StCsv *csv;
-    int frames_written, frames_held;
+    int frames_written;
+    StRenderSummary rendered;
 } Writing;
 
 static void report(int done, int total, void *data) {
@@ -78,10 +79,7 @@ static bool write_movie(Writing *task, GError **error) {
                        .progress = report,
                        .data = task,
                        .cancellable = task->activity->cancellable};
-    StRenderSummary summary = {0};
-    bool written = st_render(&render, task->path, &summary, error);
-    task->frames_held = summary.held_frames;
-    return written;
+    return st_render(&render, task->path, &task->rendered, error);
 }
 
 static bool write_measure(Writing *task, GError **error) {
@@ -113,6 +111,7 @@ static bool write_file(StActivity *activity, void *data, GError **error) {
     task->protected = (const char *const *)protected;
     task->regions = project->regions;
     task->activity = activity;
+    st_activity_give_way();
     switch (task->export.kind) {
     case ST_EXPORT_REGIONS:
         return st_regions_write(task->path, task->regions, task->protected, error);
@@ -131,14 +130,14 @@ static void written(void *self, void *data) {
     const Writing *task = data;
     g_autofree char *name = g_filename_display_basename(task->path);
     st_session_say(self, _("Exported “%s”"), name);
-    if (!task->frames_held)
-        return;
-    g_autofree char *warning = g_strdup_printf(
-        g_dngettext(GETTEXT_PACKAGE, "%d frame had no position of its own, and kept the last one.",
-                    "%d frames had no position of their own, and kept the last one.",
-                    task->frames_held),
-        task->frames_held);
-    st_session_warn(self, warning);
+    g_autoptr(GString) warning = g_string_new(task->rendered.warning);
+    if (task->rendered.guessed_frames)
+        g_string_append_printf(
+            g_string_append(warning, warning->len ? "\n" : ""),
+            _("Frames without an ok position, placed between their neighbours: %d"),
+            task->rendered.guessed_frames);
+    if (warning->len)
+        st_session_warn(self, warning->str);
 }
 
 static void free_writing(void *data) {
@@ -150,6 +149,7 @@ static void free_writing(void *data) {
     g_clear_pointer(&task->selection, g_array_unref);
     g_strfreev(task->inputs);
     g_free(task->project_path);
+    g_free(task->rendered.warning);
     g_free(task);
 }
 

@@ -39,22 +39,39 @@ static void keep_lowest(float *lowest, int count, float value) {
     lowest[i] = value;
 }
 
+/* A few very bright objects must not leave everything else in the dark. */
+static void favour_the_dim(StLevels *levels, const GArray *values) {
+    int bins[256] = {0}, top = 255;
+    float scale = 255 / (levels->white - levels->black);
+    for (guint i = 0; i < values->len; i++) {
+        float place = (g_array_index(values, float, i) - levels->black) * scale;
+        bins[place > 0 ? (int)MIN(place, 255) : 0]++;
+    }
+    for (int brighter = bins[top]; top > 0 && brighter < (int)values->len / 200;)
+        brighter += bins[--top];
+    levels->white = fminf(levels->white, levels->black + 1.5f * (float)MAX(top, 32) / scale);
+}
+
 static void find_levels(StPicture *picture) {
     g_autoptr(GArray) values = sample_values(picture);
     int kept = MIN((int)values->len / PIXELS_PER_OUTLIER + 1, MAX_OUTLIERS);
     float lowest[MAX_OUTLIERS], negated_highest[MAX_OUTLIERS];
     for (int i = 0; i < MAX_OUTLIERS; i++)
         lowest[i] = negated_highest[i] = values->len ? INFINITY : 0;
+    double sum = 0;
     for (guint i = 0; i < values->len; i++) {
+        sum += g_array_index(values, float, i);
         keep_lowest(lowest, kept, g_array_index(values, float, i));
         keep_lowest(negated_highest, kept, -g_array_index(values, float, i));
     }
+    picture->mean = (float)(sum / MAX(values->len, 1));
     picture->extremes = (StLevels){lowest[0], -negated_highest[0]};
     if (picture->extremes.white <= picture->extremes.black)
         picture->extremes.white = picture->extremes.black + MAX(fabsf(lowest[0]), 1);
     picture->automatic = (StLevels){lowest[kept - 1], -negated_highest[kept - 1]};
     if (picture->automatic.white <= picture->automatic.black)
         picture->automatic = picture->extremes;
+    favour_the_dim(&picture->automatic, values);
 }
 
 StPicture *st_picture_new(const StBatch *batch, int frame, GError **error) {

@@ -16,6 +16,7 @@ typedef struct {
     StBatch *batch;     /* of one frame, with its mask */
     StLevels extremes;  /* of a sample of the pixels */
     StLevels automatic; /* the same without the outliers */
+    float mean;
     uint8_t *mask;
 } StPicture;
 

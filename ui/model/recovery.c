@@ -2,6 +2,10 @@
  * which the system drops however the process ends. */
 #include "model/recovery.h"
 
+#include "core/error.h"
+#include "core/output.h"
+
+#include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
 #include <string.h>
@@ -15,7 +19,7 @@ struct _StRecovery {
     StSession *session;
     StLeftover *copy; /* NULL while nothing is unsaved */
     StState *written;
-    bool ended;
+    bool warned, ended;
 };
 
 G_DEFINE_FINAL_TYPE(StRecovery, st_recovery, G_TYPE_OBJECT)
@@ -90,85 +94,80 @@ static StLeftover *create_copy(void) {
     return lock_copy(path, O_CREAT);
 }
 
-static void delete_copy(StRecovery *self) {
-    if (self->copy)
-        st_leftover_delete(self->copy);
-    g_clear_pointer(&self->copy, st_leftover_free);
-    g_clear_pointer(&self->written, st_state_unref);
+static void delete_copy(StLeftover **copy) {
+    if (*copy)
+        st_leftover_delete(*copy);
+    g_clear_pointer(copy, st_leftover_free);
 }
 
+/* Even deleting a file can wait long for a busy disk, so the copy is lent to another thread. */
 typedef struct {
     StRecovery *recovery;
-    StState *state;
-    char **inputs, *path;
+    StLeftover *copy;
+    StState *state; /* NULL when nothing is unsaved */
+    char **inputs;
     GString *note;
-    int note_file;
 } Copying;
 
-static bool write_copy(StActivity *activity, void *data, GError **error) {
+static bool update_copy(StActivity *activity, void *data, GError **error) {
     Copying *task = data;
+    if (!task->state) {
+        delete_copy(&task->copy);
+        return true;
+    }
+    if (!task->copy)
+        task->copy = create_copy();
+    if (!task->copy || pwrite(task->copy->lock, task->note->str, task->note->len + 1, 0) < 0)
+        return st_output_fail(g_get_user_state_dir(), errno, error);
     g_autoptr(StProject) project =
         st_state_to_project(task->state, (const char *const *)task->inputs);
-    if (pwrite(task->note_file, task->note->str, task->note->len + 1, 0) < 0)
-        g_debug("The note of %s was not written", task->path);
-    return st_project_save(project, task->path, error);
+    return st_project_save(project, task->copy->path, error);
 }
 
-/* The user's own saving reports a full disk soon enough; a banner after each edit would not help.
- */
-static void copying_failed(void *self, void *data, const GError *error) {
-    g_debug("No recovery copy: %s", error->message);
+static void copying_failed(void *owner, void *data, const GError *error) {
+    StRecovery *self = owner;
+    g_autofree char *text = g_strdup_printf(
+        "%s\n%s", _("No copy of unsaved work can be kept in case of a crash."), error->message);
+    if (!self->warned)
+        st_session_warn(self->session, text);
+    self->warned = true;
 }
 
 static void free_copying(void *data) {
     Copying *task = data;
-    if (task->recovery->ended)
-        delete_copy(task->recovery);
-    st_state_unref(task->state);
+    if (task->recovery->ended || task->recovery->copy)
+        delete_copy(&task->copy);
+    else
+        task->recovery->copy = task->copy;
+    g_clear_pointer(&task->state, st_state_unref);
     g_strfreev(task->inputs);
-    g_free(task->path);
     g_string_free(task->note, true);
     g_free(task);
 }
 
-static const StActivityKind copying = {write_copy, NULL, copying_failed, free_copying, false};
-
 static void session_changed(StRecovery *self, StChange change) {
+    static const StActivityKind kind = {update_copy, NULL, copying_failed, free_copying, false};
     StSession *session = self->session;
-    if (st_session_running(session, &copying))
+    StState *unsaved = st_session_is_modified(session) ? session->state : NULL;
+    if (unsaved == self->written || st_session_running(session, &kind))
         return;
-    if (!st_session_is_modified(session)) {
-        delete_copy(self);
-        return;
-    }
-    if (session->state == self->written)
-        return;
-    if (!self->copy)
-        self->copy = create_copy();
     g_clear_pointer(&self->written, st_state_unref);
-    self->written = st_state_ref(session->state);
-    if (!self->copy)
-        return;
+    self->written = unsaved ? st_state_ref(unsaved) : NULL;
     g_autofree char *name = st_session_name(session);
-    Copying task = {self,
-                    st_state_ref(session->state),
-                    g_strdupv(session->inputs),
-                    g_strdup(self->copy->path),
-                    g_string_new(name),
-                    self->copy->lock};
+    Copying task = {self, g_steal_pointer(&self->copy), unsaved ? st_state_ref(unsaved) : NULL,
+                    g_strdupv(session->inputs), g_string_new(name)};
     g_string_append(g_string_append_c(task.note, '\0'), session->path ? session->path : "");
-    st_session_start(session, &copying, self, g_memdup2(&task, sizeof task), NULL);
+    st_session_start(session, &kind, self, g_memdup2(&task, sizeof task), NULL);
 }
 
 void st_recovery_adopt(StRecovery *self, StLeftover *leftover) {
-    delete_copy(self);
+    delete_copy(&self->copy);
     self->copy = leftover;
 }
 
 void st_recovery_end(StRecovery *self) {
     self->ended = true;
-    if (!st_session_running(self->session, &copying))
-        delete_copy(self);
+    delete_copy(&self->copy);
 }
 
 static void st_recovery_finalize(GObject *object) {

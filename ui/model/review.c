@@ -29,6 +29,11 @@ const char *st_entry_warning(const StEntry *entry) {
     return st_quality_advice(entry->quality);
 }
 
+bool st_entry_is_poor(const StEntry *entry) {
+    return st_entry_warning(entry) &&
+           (entry->halves_differ || entry->quality != ST_QUALITY_PERIODIC);
+}
+
 char *st_entry_title(const StEntry *entry) {
     const char *name = entry->mark->region->name;
     return name ? g_strdup(name) : g_strdup_printf(_("Region %d"), entry->index);
@@ -183,6 +188,7 @@ static bool judge(StActivity *activity, void *data, GError **error) {
 
 static bool compare(StActivity *activity, void *data, GError **error) {
     Check *check = data;
+    st_activity_give_way();
     g_auto(StSettings) settings;
     st_settings_init(&settings);
     st_settings_copy(&settings, &check->state->settings);

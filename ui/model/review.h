@@ -20,6 +20,8 @@ bool st_status_is_trouble(StStatus status);
 const char *st_status_text(StStatus status);
 /* A sentence on what is wrong with the region, or NULL. */
 const char *st_entry_warning(const StEntry *entry);
+/* Whether the warning is of more than look-alikes, which the tracker mostly tells apart. */
+bool st_entry_is_poor(const StEntry *entry);
 char *st_entry_title(const StEntry *entry);
 
 /* Goes to the next (1) or previous (-1) place where a region's trouble begins, and selects that

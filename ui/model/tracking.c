@@ -6,7 +6,7 @@
 
 /* A correction must not wait for a long run over the other regions. */
 enum {
-    MAX_RUNS = 3
+    MAX_RUNS = 2
 };
 
 typedef struct {
@@ -39,6 +39,7 @@ static void take_progress(const StRunProgress *progress, void *data) {
 static bool track(StActivity *activity, void *data, GError **error) {
     Run *run = data;
     run->activity = activity;
+    st_activity_give_way();
     StRun request = {.source = run->movie->source,
                      .regions = run->regions,
                      .settings = &run->state->settings,

@@ -7,7 +7,7 @@
 #include <math.h>
 
 enum {
-    CROWD = 48, /* with more boxes in view, they are drawn plainly */
+    CROWD = 40, /* with more boxes in view, they are drawn plainly */
     TRAIL_FRAMES = 60,
     TRAIL_SEGMENTS = 3000, /* of all trails together */
 };
@@ -21,6 +21,13 @@ typedef struct {
 
 static void set_colour(cairo_t *cr, StColour colour, double alpha) {
     cairo_set_source_rgba(cr, colour.red, colour.green, colour.blue, alpha);
+}
+
+/* The darker or the lighter palette, whichever stands out from the picture. */
+static StColour entry_colour(StCanvas *self, const StEntry *entry) {
+    StLevels levels = self->session->levels;
+    return st_track_colour(entry->index, self->session->picture->mean <
+                                             levels.black + 0.55f * (levels.white - levels.black));
 }
 
 /* A dark rim keeps a line visible on a bright picture. */
@@ -82,11 +89,12 @@ static void draw_tag(StCanvas *self, cairo_t *cr, const char *text, StPoint scre
     pango_layout_set_single_paragraph_mode(layout, true);
     PangoRectangle size;
     pango_layout_get_pixel_extents(layout, NULL, &size);
-    double x = round(screen.x), y = round(screen.y) - size.height;
+    double x = round(screen.x), y = fmax(round(screen.y) - size.height, 0);
     set_colour(cr, colour, 0.92);
     cairo_rectangle(cr, x, y, size.width + 8, size.height);
     cairo_fill(cr);
-    cairo_set_source_rgb(cr, 0, 0, 0);
+    double ink = 0.3 * colour.red + 0.6 * colour.green + 0.1 * colour.blue < 0.52;
+    cairo_set_source_rgb(cr, ink, ink, ink);
     cairo_move_to(cr, x + 4 - size.x, y);
     pango_cairo_show_layout(cr, layout);
     cairo_new_path(cr);
@@ -105,7 +113,7 @@ static void draw_trail(StCanvas *self, cairo_t *cr, const Box *box, int segments
         else
             cairo_new_sub_path(cr);
     }
-    set_colour(cr, st_track_colour(box->entry->index, true), 1);
+    set_colour(cr, entry_colour(self, box->entry), 1);
     cairo_set_line_width(cr, crowded ? 1 : 1.5);
     cairo_stroke(cr);
 }
@@ -123,27 +131,36 @@ static void draw_warning(cairo_t *cr, StPoint screen) {
     cairo_fill(cr);
 }
 
-static void draw_name(StCanvas *self, cairo_t *cr, const Box *box, StPoint corner) {
+static void draw_name(StCanvas *self, cairo_t *cr, const Box *box) {
     const StEntry *entry = box->entry;
+    StRect size = entry->mark->region->box;
+    StPoint corner = st_canvas_to_screen(self, (StPoint){box->place.centre.x - size.width / 2.0,
+                                                         box->place.centre.y - size.height / 2.0});
+    if (corner.y + size.height * self->zoom < 0)
+        return;
     g_autofree char *name = st_label_text(st_tracks_label(self->session->tracks, entry->index));
     StStatus status = box->place.row.status;
     bool remarkable = box->place.tracked && status != ST_STATUS_OK;
     g_autofree char *text =
         g_strjoin(" · ", name, remarkable ? st_status_text(status) : NULL, NULL);
-    draw_tag(self, cr, text, (StPoint){corner.x - 1, corner.y - 1},
-             st_track_colour(entry->index, true));
+    draw_tag(self, cr, text, (StPoint){corner.x - 1, corner.y - 1}, entry_colour(self, entry));
 }
 
-static void draw_box(StCanvas *self, cairo_t *cr, const Box *box, bool plain, bool named) {
+static void draw_box(StCanvas *self, cairo_t *cr, const Box *box, bool plain) {
     const StEntry *entry = box->entry;
     const StRegion *region = entry->mark->region;
-    StColour colour = st_track_colour(entry->index, true);
+    StColour colour = entry_colour(self, entry);
     bool doubtful =
         !box->place.placed || (box->place.tracked && st_status_is_trouble(box->place.row.status));
-    double width = plain && !entry->selected ? 1 : 2;
+    double width = plain && region->box.width * self->zoom < 8 ? 1 : 2;
     trace_region(self, cr, region, box->place.centre, box->place.warp, width);
     if (plain) {
-        set_colour(cr, entry->selected ? white : colour, doubtful ? 0.35 : 1);
+        if (entry->selected) {
+            set_colour(cr, white, 1);
+            cairo_set_line_width(cr, width + 2);
+            cairo_stroke_preserve(cr);
+        }
+        set_colour(cr, colour, doubtful ? 0.35 : 1);
         cairo_set_line_width(cr, width);
         cairo_stroke(cr);
     } else {
@@ -156,9 +173,7 @@ static void draw_box(StCanvas *self, cairo_t *cr, const Box *box, bool plain, bo
     }
     StPoint centre = st_canvas_to_screen(self, box->place.centre);
     StPoint half = {region->box.width * self->zoom / 2, region->box.height * self->zoom / 2};
-    if (named)
-        draw_name(self, cr, box, (StPoint){centre.x - half.x, centre.y - half.y});
-    if (st_entry_warning(entry) && (!plain || half.x > 12))
+    if (plain ? st_entry_is_poor(entry) && half.x > 12 : st_entry_warning(entry) != NULL)
         draw_warning(cr, (StPoint){centre.x + half.x - (plain ? 7 : -10), centre.y - half.y + 7});
 }
 
@@ -230,15 +245,19 @@ static void draw_regions(StCanvas *self, cairo_t *cr) {
         }
         if (segments)
             draw_trail(self, cr, box, segments, crowded);
-        draw_box(self, cr, box, crowded, names);
+        draw_box(self, cr, box, crowded);
     }
     cairo_set_antialias(cr, CAIRO_ANTIALIAS_DEFAULT);
+    for (guint i = 0; names && i < boxes->len; i++)
+        if (&g_array_index(boxes, Box, i) != chosen)
+            draw_name(self, cr, &g_array_index(boxes, Box, i));
     if (!chosen)
         return;
     draw_search_range(self, cr, chosen->place.centre, chosen->entry->mark->region->box);
     if (segments)
         draw_trail(self, cr, chosen, TRAIL_FRAMES, false);
-    draw_box(self, cr, chosen, false, true);
+    draw_box(self, cr, chosen, false);
+    draw_name(self, cr, chosen);
     if (chosen->place.at_home && !(self->drag == ST_DRAG_MOVE && self->dragged))
         draw_handles(self, cr, chosen->entry->mark->region->box);
 }

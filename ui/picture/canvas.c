@@ -154,9 +154,8 @@ static void st_canvas_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
     cairo_t *cr = cairo_create(surface);
     st_canvas_draw_overlay(self, cr);
     cairo_destroy(cr);
-    g_autoptr(GdkTexture) texture = st_texture_from_surface(surface);
-    gtk_snapshot_append_texture(snapshot, texture,
-                                &GRAPHENE_RECT_INIT(0, 0, 2 * self->middle.x, 2 * self->middle.y));
+    st_snapshot_surface(snapshot, widget, surface);
+    cairo_surface_destroy(surface);
 }
 
 static void st_canvas_size_allocate(GtkWidget *widget, int width, int height, int baseline) {

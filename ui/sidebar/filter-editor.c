@@ -160,7 +160,9 @@ static void st_filter_editor_init(StFilterEditor *self) {
     g_autoptr(GMenu) menu = g_menu_new();
     for (int kind = 0; kind < ST_STEP_KINDS; kind++) {
         g_autofree char *action = g_strdup_printf("filter.add(%d)", kind);
-        g_menu_append(menu, _(st_step_help(kind)->summary), action);
+        const StStepHelp *help = st_step_help(kind);
+        g_autofree char *label = g_strdup_printf("%s (%s)", _(help->summary), help->name);
+        g_menu_append(menu, label, action);
     }
     gtk_menu_button_set_menu_model(self->add, G_MENU_MODEL(menu));
 }

@@ -73,11 +73,12 @@ static int draw_text(GtkWidget *widget, GtkSnapshot *snapshot, const char *text,
     return width;
 }
 
-static void draw_warning(GtkWidget *widget, GtkSnapshot *snapshot, int left) {
+static void draw_warning(GtkWidget *widget, GtkSnapshot *snapshot, int left, bool serious) {
     g_autoptr(GtkIconPaintable) icon = gtk_icon_theme_lookup_icon(
         gtk_icon_theme_get_for_display(gtk_widget_get_display(widget)), "dialog-warning-symbolic",
         NULL, ICON, gtk_widget_get_scale_factor(widget), GTK_TEXT_DIR_NONE, 0);
-    GdkRGBA colour = st_theme_colour(widget, "warning_color", 1);
+    GdkRGBA colour =
+        st_theme_colour(widget, serious ? "warning_color" : "window_fg_color", serious ? 1 : 0.3f);
     gtk_snapshot_translate(snapshot,
                            &GRAPHENE_POINT_INIT(left, (gtk_widget_get_height(widget) - ICON) >> 1));
     gtk_symbolic_paintable_snapshot_symbolic(GTK_SYMBOLIC_PAINTABLE(icon), snapshot, ICON, ICON,
@@ -96,10 +97,10 @@ static void st_region_row_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
         region->shape == ST_SHAPE_RECTANGLE ? 3 : SWATCH / 2.0f);
     right -=
         GAP + draw_text(widget, snapshot, self->summary, right / 3, right, PANGO_ALIGN_RIGHT, 0.6f);
-    draw_text(widget, snapshot, self->title, left, right - (self->warning ? ICON + GAP : 0),
-              PANGO_ALIGN_LEFT, 1);
+    left += GAP + draw_text(widget, snapshot, self->title, left,
+                            right - (self->warning ? ICON + GAP : 0), PANGO_ALIGN_LEFT, 1);
     if (self->warning)
-        draw_warning(widget, snapshot, right - ICON);
+        draw_warning(widget, snapshot, left, st_entry_is_poor(self->entry));
 }
 
 static gboolean st_region_row_query_tooltip(GtkWidget *widget, int x, int y, gboolean keyboard,

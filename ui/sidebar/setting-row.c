@@ -70,7 +70,10 @@ static void refresh(StSettingRow *self) {
         g_autofree char *text = shorten(value ? value : "");
         if (fallback)
             gtk_entry_set_placeholder_text(self->entry, fallback);
-        gtk_editable_set_text(GTK_EDITABLE(self->entry), text);
+        if (!g_str_equal(text, gtk_editable_get_text(GTK_EDITABLE(self->entry)))) {
+            gtk_editable_set_text(GTK_EDITABLE(self->entry), text);
+            gtk_editable_set_position(GTK_EDITABLE(self->entry), -1);
+        }
     }
     self->refreshing = false;
 }

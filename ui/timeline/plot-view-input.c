@@ -71,7 +71,7 @@ static void drag_began(StPlotView *self) {
 
 static void drag_updated(StPlotView *self, double x, double y) {
     self->dragged |= hypot(x, y) > CLICK_SLACK;
-    if (!self->dragged || !self->drawn || !self->texture)
+    if (!self->dragged || !self->drawn || self->stale)
         return;
     transform(self, (Axes){true, self->y_is_set || !st_plot_view_has_time_axis(self)},
               (StPoint){0, 0}, 1, (StPoint){x - self->dragged_by.x, y - self->dragged_by.y});
@@ -86,8 +86,8 @@ static void drag_ended(StPlotView *self) {
         return;
     st_session_play(session, false);
     StPlotHit hit;
-    bool picked =
-        st_plot_pick(self->plot, self->pointer, &hit) && hit.track < st_session_count(session);
+    bool picked = !self->stale && st_plot_pick(self->plot, self->pointer, &hit) && hit.track >= 0 &&
+                  hit.track < st_session_count(session);
     if (picked)
         st_session_select(session, hit.track);
     if (st_plot_view_has_time_axis(self)) {

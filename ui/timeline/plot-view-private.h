@@ -9,8 +9,9 @@ struct _StPlotView {
     StPlot *plot;
     bool hide_time_labels;
 
-    GdkTexture *texture; /* NULL when the plot must be drawn again */
-    bool drawn;          /* so the plot knows its axes */
+    cairo_surface_t *image;
+    bool stale; /* the image shows the plot as it was */
+    bool drawn; /* so the plot knows its axes */
     guint redraw_source;
 
     StPoint pointer; /* NaN while it is elsewhere */

@@ -1,4 +1,4 @@
-/* The plot is kept as a texture, so that the playhead and the pointer's label move cheaply. */
+/* The plot is kept as an image, so that the playhead and the pointer's label move cheaply. */
 #include "timeline/plot-view-private.h"
 
 #include "model/review.h"
@@ -11,17 +11,29 @@
 enum {
     MAX_DOTS = 24,
     RESUME_MILLISECONDS = 20,
+    SLOW_MICROSECONDS = 3000,
 };
 
 G_DEFINE_FINAL_TYPE(StPlotView, st_plot_view, GTK_TYPE_WIDGET)
+
+/* Plots of hundreds of tracks take turns, one in each frame, so that the window keeps its pace. */
+static GQueue waiting = G_QUEUE_INIT;
+static gint64 busy_frame;
 
 bool st_plot_view_has_time_axis(const StPlotView *self) {
     return self->session && self->kind <= ST_PLOT_SCORE;
 }
 
 void st_plot_view_redraw(StPlotView *self) {
-    g_clear_object(&self->texture);
+    if (!self->stale && self->image)
+        g_queue_push_tail(&waiting, self);
+    self->stale = true;
     gtk_widget_queue_draw(GTK_WIDGET(self));
+}
+
+static gboolean ask_again(GtkWidget *widget, GdkFrameClock *clock, void *data) {
+    gtk_widget_queue_draw(widget);
+    return G_SOURCE_REMOVE;
 }
 
 static gboolean resume_drawing(void *data) {
@@ -50,11 +62,26 @@ static void draw_plot(StPlotView *self) {
     bool complete = st_plot_draw(self->plot, cr, gtk_widget_get_width(widget),
                                  gtk_widget_get_height(widget), &style);
     cairo_destroy(cr);
-    self->texture = st_texture_from_surface(surface);
+    g_clear_pointer(&self->image, cairo_surface_destroy);
+    self->image = surface;
     self->drawn = true;
     if (!complete && !self->redraw_source)
         self->redraw_source = g_timeout_add_full(G_PRIORITY_DEFAULT_IDLE, RESUME_MILLISECONDS,
                                                  resume_drawing, self, NULL);
+}
+
+static void draw_in_turn(StPlotView *self) {
+    gint64 frame = gdk_frame_clock_get_frame_time(gtk_widget_get_frame_clock(GTK_WIDGET(self)));
+    if (self->image && (g_queue_peek_head(&waiting) != self || frame == busy_frame)) {
+        gtk_widget_add_tick_callback(GTK_WIDGET(self), ask_again, NULL, NULL);
+        return;
+    }
+    gint64 start = g_get_monotonic_time();
+    g_queue_remove(&waiting, self);
+    self->stale = false;
+    draw_plot(self);
+    if (g_get_monotonic_time() - start > SLOW_MICROSECONDS)
+        busy_frame = frame;
 }
 
 static bool is_inside(cairo_rectangle_t area, StPoint point) {
@@ -120,7 +147,7 @@ static char *describe_hit(StPlotView *self, const StPlotHit *hit) {
 
 static void draw_hover(StPlotView *self, GtkSnapshot *snapshot) {
     StPlotHit hit;
-    if (self->dragged || !is_inside(st_plot_area(self->plot), self->pointer) ||
+    if (self->dragged || self->stale || !is_inside(st_plot_area(self->plot), self->pointer) ||
         !st_plot_pick(self->plot, self->pointer, &hit))
         return;
     GtkWidget *widget = GTK_WIDGET(self);
@@ -142,11 +169,9 @@ static void st_plot_view_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
     StPlotView *self = ST_PLOT_VIEW(widget);
     if (!self->plot)
         return;
-    if (!self->texture)
-        draw_plot(self);
-    gtk_snapshot_append_texture(
-        snapshot, self->texture,
-        &GRAPHENE_RECT_INIT(0, 0, gtk_widget_get_width(widget), gtk_widget_get_height(widget)));
+    if (self->stale || !self->image)
+        draw_in_turn(self);
+    st_snapshot_surface(snapshot, widget, self->image);
     if (st_plot_view_has_time_axis(self))
         draw_playhead(self, snapshot);
     else if (self->session && self->kind != ST_PLOT_FIELD)
@@ -154,11 +179,18 @@ static void st_plot_view_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
     draw_hover(self, snapshot);
 }
 
+static void forget_image(StPlotView *self) {
+    g_queue_remove(&waiting, self);
+    g_clear_pointer(&self->image, cairo_surface_destroy);
+    self->stale = true;
+}
+
 void st_plot_view_set_plot(StPlotView *self, StPlot *plot) {
     g_clear_pointer(&self->plot, st_plot_free);
     self->plot = plot;
     self->drawn = self->y_is_set = false;
-    st_plot_view_redraw(self);
+    forget_image(self);
+    gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
 static void session_changed(StPlotView *self, StChange change) {
@@ -203,15 +235,20 @@ void st_plot_view_hide_time_labels(StPlotView *self, bool hide) {
 static void st_plot_view_size_allocate(GtkWidget *widget, int width, int height, int baseline) {
     StPlotView *self = ST_PLOT_VIEW(widget);
     int scale = gtk_widget_get_scale_factor(widget);
-    if (self->texture && (gdk_texture_get_width(self->texture) != width * scale ||
-                          gdk_texture_get_height(self->texture) != height * scale))
-        g_clear_object(&self->texture);
+    if (self->image && (cairo_image_surface_get_width(self->image) != width * scale ||
+                        cairo_image_surface_get_height(self->image) != height * scale))
+        forget_image(self);
+}
+
+static void st_plot_view_unmap(GtkWidget *widget) {
+    forget_image(ST_PLOT_VIEW(widget));
+    GTK_WIDGET_CLASS(st_plot_view_parent_class)->unmap(widget);
 }
 
 static void st_plot_view_dispose(GObject *object) {
     StPlotView *self = ST_PLOT_VIEW(object);
     g_clear_handle_id(&self->redraw_source, g_source_remove);
-    g_clear_object(&self->texture);
+    g_clear_pointer(&self->image, cairo_surface_destroy);
     g_clear_pointer(&self->plot, st_plot_free);
     G_OBJECT_CLASS(st_plot_view_parent_class)->dispose(object);
 }
@@ -220,6 +257,7 @@ static void st_plot_view_class_init(StPlotViewClass *class) {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
     G_OBJECT_CLASS(class)->dispose = st_plot_view_dispose;
     widget_class->snapshot = st_plot_view_snapshot;
+    widget_class->unmap = st_plot_view_unmap;
     widget_class->size_allocate = st_plot_view_size_allocate;
     gtk_widget_class_set_css_name(widget_class, "plot");
     gtk_widget_class_set_accessible_role(widget_class, GTK_ACCESSIBLE_ROLE_IMG);

@@ -204,10 +204,14 @@ static void draw_y_axis(const Panel *panel) {
         show_text(panel, area.x - 0.6 * em - size.x, y - size.y / 2);
     }
     rule(panel, area.x, area.y, 0, area.height, 0.8);
-    StPoint size = set_title(panel, panel->canvas.y, panel->height);
+    /* In a low panel the title shrinks a little before it is cut. */
+    StPoint size = set_title(panel, panel->canvas.y, 1.3 * panel->height);
+    double shrink = fmin(0.96 * panel->height / fmax(size.x, 1), 1);
+    size.x *= shrink;
     cairo_save(cr);
     cairo_translate(cr, round(0.3 * em), round(fmax(area.y + (area.height + size.x) / 2, size.x)));
     cairo_rotate(cr, -G_PI / 2);
+    cairo_scale(cr, shrink, shrink);
     show_text(panel, 0, 0);
     cairo_restore(cr);
 }
@@ -305,7 +309,7 @@ bool st_panel_draw(StPlot *plot, cairo_t *cr, double width, double height, const
     g_autoptr(PangoLayout) text = pango_cairo_create_layout(cr);
     pango_context_set_round_glyph_positions(pango_layout_get_context(text), style->interactive);
     pango_layout_set_font_description(text, font);
-    pango_layout_set_ellipsize(text, PANGO_ELLIPSIZE_END);
+    pango_layout_set_ellipsize(text, PANGO_ELLIPSIZE_MIDDLE);
     pango_layout_set_single_paragraph_mode(text, TRUE);
     Panel panel = {plot,
                    {.cr = cr,
