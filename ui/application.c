@@ -2,9 +2,12 @@
 
 #include "config.h"
 #include "core/language.h"
+#include "core/output.h"
 #include "window.h"
 
+#include <glib-unix.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 struct _StApplication {
     AdwApplication parent_instance;
@@ -84,8 +87,17 @@ static void apply_style(void) {
                                                                      : ADW_COLOR_SCHEME_DEFAULT);
 }
 
+/* Half-written files go; the copy of unsaved work stays, to be offered next time. */
+static gboolean interrupted(void *number) {
+    st_output_discard_all();
+    _exit(128 + GPOINTER_TO_INT(number));
+}
+
 static void st_application_startup(GApplication *application) {
     G_APPLICATION_CLASS(st_application_parent_class)->startup(application);
+    g_unix_signal_add(SIGINT, interrupted, GINT_TO_POINTER(SIGINT));
+    g_unix_signal_add(SIGTERM, interrupted, GINT_TO_POINTER(SIGTERM));
+    signal(SIGXFSZ, SIG_IGN); /* a size limit then fails the write, like a full disk */
     gtk_window_set_default_icon_name(ST_APPLICATION_ID);
     static const GActionEntry actions[] = {
         {.name = "new-window", .activate = new_window},

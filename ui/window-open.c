@@ -43,11 +43,6 @@ static void show_opened(StWindow *self) {
                     opening->state, opening->project_path, !opening->is_altered);
     if (opening->leftover)
         st_recovery_adopt(self->recovery, g_steal_pointer(&opening->leftover));
-    g_auto(GStrv) warnings = st_source_warnings(opening->movie->source);
-    if (warnings && warnings[0]) {
-        g_autofree char *text = g_strjoinv("\n", warnings);
-        st_session_warn(self->session, text);
-    }
     if (opening->movie->info->frames == 1 &&
         !g_file_test(self->session->inputs[0], G_FILE_TEST_IS_DIR))
         offer_folder(self);

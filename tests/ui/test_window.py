@@ -13,6 +13,8 @@ from driver import PROGRAM, Window, desktop, wait_for
 COMMAND_LINE = PROGRAM.parents[1] / "src/cli/spiraltrack"
 WIDTH, HEIGHT, FRAMES, JUMP_FRAME = 200, 140, 30, 20
 
+TIME_MARGINS = (68, 16)
+
 pytestmark = pytest.mark.skipif(not PROGRAM.exists(), reason="the window is not built")
 
 
@@ -209,6 +211,29 @@ def test_errors_appear_in_the_window_and_lose_nothing(start, movie, tmp_path):
     assert [row["status"] for row in rows] == ["ok"] * FRAMES
 
 
+def test_inspecting_by_timeline_plot_and_read_out(start, movie):
+    window = start(movie)
+    draw(window, 40, 40)
+    draw(window, 60, 100)
+    window.keys("ctrl+Return")
+    window.wait_for_text("66.6% found")
+    timeline, plot = window.find("Timeline"), window.find("Plot of dx")
+    left, width = timeline.x + TIME_MARGINS[0], timeline.width - sum(TIME_MARGINS)
+
+    def shows_frame(frame):
+        """The bead's flank differs in each frame, so one pixel tells them apart."""
+        window.point(*window.picture(WIDTH, HEIGHT)(46, 39))
+        window.wait_for_text(f"x 46   y 39   value {tifffile.imread(movie)[frame, 39, 46]}")
+
+    window.click_at(left + width * 7 / (FRAMES - 1), timeline.y + timeline.height / 2)
+    shows_frame(7)
+    window.keys("period", "period", "comma")
+    shows_frame(8)
+    window.click_at(left + width * 25 / (FRAMES - 1), plot.y + plot.height / 4)
+    shows_frame(25)
+    assert float(window.wait_for_text("± ").split()[1]) == pytest.approx(7.5, abs=0.05)
+
+
 def test_outline_find_alike_filter_and_mask(start, tmp_path):
     places = [(40, 40), (100, 40), (160, 40), (70, 100), (130, 100)]
     scenes = [sum(spot(x + 0.2 * frame, y, 4) for x, y in places) for frame in range(10)]
@@ -251,7 +276,7 @@ def test_beats_and_figures(start, tmp_path):
     tifffile.imwrite(tmp_path / "pillars.tif", as_camera(scenes))
     window = start(tmp_path / "pillars.tif")
     draw(window, 50, 70)
-    draw(window, 150, 70)
+    window.click_at(*window.picture(WIDTH, HEIGHT)(150, 70), count=2)
     with window.dialog(lambda: window.keys("ctrl+m")):
         window.click("Beats", "label")
         window.fill("Frames per second", "25")

@@ -61,6 +61,7 @@ static char *describe_value(const StFinding *finding) {
     g_string_printf(text, is_long ? "%.0f %s" : "%.4g %s", finding->value, finding->unit);
     g_string_replace(text, "um", "µm", 0);
     g_string_replace(text, "uN", "µN", 0);
+    g_string_replace(text, "sqrt(Hz)", "√Hz", 0);
     g_string_replace(text, "^2", "²", 0);
     g_string_replace(text, " 1/", " /", 0);
     return g_string_free(text, false);

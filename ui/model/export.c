@@ -173,6 +173,8 @@ static void start_writing(StSession *self, Writing *task) {
 }
 
 void st_session_drop_exports(StSession *self) {
+    if (self->exports.length)
+        st_session_say(self, "%s", _("Nothing was exported, because tracking did not finish"));
     g_queue_clear_full(&self->exports, free_writing);
 }
 
@@ -180,9 +182,8 @@ void st_session_update_exports(StSession *self) {
     if (st_session_is_tracked(self)) {
         while (self->exports.length)
             start_writing(self, g_queue_pop_head(&self->exports));
-    } else if (self->exports.length && (!self->following || !st_session_count(self))) {
+    } else if (!self->following || !st_session_count(self)) {
         st_session_drop_exports(self);
-        st_session_say(self, "%s", _("Nothing was exported, because tracking did not finish"));
     }
 }
 

@@ -6,6 +6,9 @@
 
 void st_session_notify(StSession *self, StChange change);
 
+/* Passes on what the movie has found wrong with itself since the last time. */
+void st_session_relay_warnings(StSession *self);
+
 StEntry *st_entry_new(StMark *mark);
 void st_entry_forget(StEntry *entry);
 void st_entry_forget_rows(StEntry *entry);

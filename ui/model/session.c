@@ -43,12 +43,23 @@ void st_session_say(StSession *self, const char *format, ...) {
 }
 
 void st_session_warn(StSession *self, const char *text) {
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
     if (!self->closed)
-        g_signal_emit(self, problem_signal, 0, text);
+        g_signal_emit(self, problem_signal, 0, valid);
 }
 
 void st_session_fail(StSession *self, const GError *error) {
     st_session_warn(self, error->message);
+}
+
+void st_session_relay_warnings(StSession *self) {
+    g_auto(GStrv) warnings = st_source_warnings(self->movie->source);
+    guint count = warnings ? g_strv_length(warnings) : 0;
+    if (count <= self->warnings_shown)
+        return;
+    g_autofree char *text = g_strjoinv("\n", warnings + self->warnings_shown);
+    self->warnings_shown = count;
+    st_session_warn(self, text);
 }
 
 /* Frames that the movie does not have fall back to all of them; tracking then says why it fails. */
@@ -215,6 +226,8 @@ void st_session_load(StSession *self, const char *const *inputs, StMovie *movie,
     st_session_sync_entries(self);
     apply_drift(self);
     st_session_set_frame(self, self->plan.reference_first);
+    self->warnings_shown = 0;
+    st_session_relay_warnings(self);
     st_session_notify(self, ST_CHANGED_ALL);
 }
 

@@ -81,6 +81,7 @@ struct _StSession {
     gint64 played_at;
     bool picture_is_stale, announce_run, closed;
     int requested_frame;
+    guint warnings_shown;
 };
 
 StSession *st_session_new(void);

@@ -54,6 +54,7 @@ static void tracked(void *owner, void *data) {
     StSession *self = owner;
     const Run *run = data;
     st_session_scan_rows(self);
+    st_session_relay_warnings(self);
     if (!run->announce)
         return;
     g_autofree char *speed = describe_speed(&run->summary);

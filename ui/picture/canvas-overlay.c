@@ -331,7 +331,7 @@ static void draw_scale_bar(StCanvas *self, cairo_t *cr) {
 
 void st_canvas_draw_overlay(StCanvas *self, cairo_t *cr) {
     cairo_set_miter_limit(cr, 2);
-    draw_scale_bar(self, cr);
     draw_regions(self, cr);
+    draw_scale_bar(self, cr);
     draw_gesture(self, cr);
 }

@@ -193,7 +193,7 @@ static void select_dragged(StCanvas *self) {
         StPoint centre = st_session_place(session, entry, st_session_shown_frame(session)).centre;
         bool enclosed = (centre.x - self->from.x) * (centre.x - self->to.x) < 0 &&
                         (centre.y - self->from.y) * (centre.y - self->to.y) < 0;
-        if (enclosed || entry == clicked)
+        if (enclosed || (clicked && clicked->index == i))
             gtk_bitset_add(mask, i);
         if (enclosed || !entry->selected)
             gtk_bitset_add(selected, i);

@@ -14,6 +14,7 @@ struct _StRegionRow {
     GtkWidget parent_instance;
     StSession *session;
     StEntry *entry;
+    int index;
     char *title, *summary;
     const char *warning;
 };
@@ -40,10 +41,11 @@ static void refresh(StRegionRow *self) {
     g_autofree char *title = st_entry_title(entry);
     g_autofree char *summary = summarise(self->session, entry);
     const char *warning = st_entry_warning(entry);
-    gtk_widget_queue_draw(GTK_WIDGET(self));
     if (g_strcmp0(title, self->title) == 0 && g_strcmp0(summary, self->summary) == 0 &&
-        warning == self->warning)
+        warning == self->warning && entry->index == self->index)
         return;
+    gtk_widget_queue_draw(GTK_WIDGET(self));
+    self->index = entry->index;
     g_autofree char *label = g_strjoin(", ", title, summary, warning, NULL);
     st_set_accessible_label(GTK_WIDGET(self), label);
     g_free(self->title);
@@ -116,6 +118,7 @@ static void session_changed(StRegionRow *self, StChange change) {
 
 void st_region_row_set_entry(StRegionRow *self, StEntry *entry) {
     g_set_object(&self->entry, entry);
+    self->index = -1;
     refresh(self);
 }
 

@@ -47,7 +47,8 @@ static double trouble_share(StTimeline *self, const StEntry *current, int first,
     int most = 0;
     for (int position = first; position <= last; position++) {
         int count = st_tracks_trouble(session->tracks, position);
-        if (count && position < view.filled && st_status_is_trouble(view.records[position].status))
+        if (count && current && position < view.filled &&
+            st_status_is_trouble(view.records[position].status))
             return 1;
         most = MAX(most, count);
     }
