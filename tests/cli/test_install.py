@@ -91,7 +91,8 @@ def test_example_builds_against_the_installed_library(root, tmp_path):
     source = ROOT / "examples/push-frames.c"
     run("cc", "-Wall", "-Wextra", "-Werror", source, *flags, "-lm", "-o", tmp_path / "example")
     printed = run(tmp_path / "example", env={"LD_LIBRARY_PATH": str(description.parents[1])})
-    assert printed
+    moves = np.array(re.findall(r"dx (\S+), dy (\S+), ok", printed), float)
+    np.testing.assert_allclose(moves, np.outer(range(10), [0.3, 0]), atol=0.01)
 
 
 def options_of(command):
