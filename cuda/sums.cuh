@@ -11,21 +11,28 @@ ST_INLINE const unsigned *st_window_words(const StWindow window, int y) {
     return (const unsigned *)window[y];
 }
 
-ST_INLINE void st_copy_window(const StImage *image, StRect rect, StWindow window) {
-    const uint8_t *first = ST_GLOBAL(image->pixels) + (ptrdiff_t)rect.y * image->stride;
-    int word = threadIdx.x % 16, top = threadIdx.x / 16, stride = image->stride / 4;
-    const unsigned *from = (const unsigned *)first + rect.x / 4 + word + (ptrdiff_t)top * stride;
-    unsigned low[8], high[8];
+/* Eight rows at a time, without branches; rows past the last repeat it. */
+template <int Turns>
+ST_INLINE void st_copy_rows(const StImage *image, StRect rect, StWindow window) {
+    int word = threadIdx.x % 16, top = threadIdx.x / 16 % 8, stride = image->stride;
+    const uint8_t *from = ST_GLOBAL(image->pixels) + (ptrdiff_t)rect.y * stride + (rect.x & ~3) + 4 * word;
+    unsigned low[Turns], high[Turns];
     ST_UNROLL
-    for (int i = 0; i < 8; i++) {
-        bool wanted = top + 8 * i < rect.height && 4 * word < rect.width;
-        low[i] = wanted ? from[8 * i * stride] : 0;
-        high[i] = wanted ? from[8 * i * stride + 1] : 0;
+    for (int i = 0; i < Turns; i++) {
+        const unsigned *words = (const unsigned *)(from + (unsigned)(min(top + 8 * i, rect.height - 1) * stride));
+        low[i] = words[0];
+        high[i] = words[1];
     }
     ST_UNROLL
-    for (int i = 0; i < 8; i++)
-        ((unsigned *)window[top + 8 * i])[word] =
-            __funnelshift_r(low[i], high[i], 8 * (rect.x % 4));
+    for (int i = 0; i < Turns; i++)
+        ((unsigned *)window[top + 8 * i])[word] = __funnelshift_r(low[i], high[i], 8 * rect.x);
+}
+
+ST_INLINE void st_copy_window(const StImage *image, StRect rect, StWindow window) {
+    if (rect.height <= ST_PATCH_ROWS)
+        st_copy_rows<ST_PATCH_ROWS / 8>(image, rect, window);
+    else
+        st_copy_rows<ST_WINDOW_ROWS / 8>(image, rect, window);
 }
 
 #if __CUDA_ARCH__ >= 800
@@ -40,18 +47,15 @@ ST_INLINE void st_multiply(int (&sums)[4], uint2 upper, uint2 lower, uint2 colum
  * at 8 vertical offsets. The warps take every fourth window row, so that each is shifted once and
  * ten template fragments serve for all. */
 template <int Bands>
-ST_INLINE void st_add_band_products(const StWindow window, const int8_t (*bytes)[ST_TILE], int rows,
-                                    unsigned weight, StSumMap map) {
-    constexpr int Fragments = (ST_TILE + ST_BAND_ROWS) / ST_BANDS;
+ST_INLINE void st_add_band_products(const StWindow window, const StByteTile *bytes, unsigned weight, StSumMap map) { constexpr int Fragments = (ST_TILE + ST_BAND_ROWS) / ST_BANDS;
     int group = st_lane() / 4, member = st_lane() % 4;
     /* This order of the columns spreads a warp's results over all banks. */
     int lag = group / 2 + 4 * (group % 2);
+    const uint2 *first = (const uint2 *)bytes->rows + (st_warp() - lag) * (ST_TILE / 8) + member;
     uint2 fragments[Fragments];
     ST_UNROLL
-    for (int i = 0; i < Fragments; i++) {
-        int row = ST_BANDS * i + st_warp() - lag;
-        fragments[i] = row >= 0 && row < rows ? ((const uint2 *)bytes[row])[member] : uint2{0, 0};
-    }
+    for (int i = 0; i < Fragments; i++)
+        fragments[i] = first[ST_BANDS * i * (ST_TILE / 8)];
     int sums[Bands][2][4] = {};
     ST_UNROLL
     for (int i = 0; i < Fragments + 2 * (Bands - 1); i++) {
@@ -77,15 +81,15 @@ ST_INLINE void st_add_band_products(const StWindow window, const int8_t (*bytes)
     }
 }
 
-ST_INLINE void st_add_products(const StWindow window, const int8_t (*bytes)[ST_TILE], StRect tile,
+ST_INLINE void st_add_products(const StWindow window, const StByteTile *bytes, StRect tile,
                                StRect area, unsigned weight, StSumMap map) {
     if (area.height <= ST_BAND_ROWS)
-        st_add_band_products<1>(window, bytes, tile.height, weight, map);
+        st_add_band_products<1>(window, bytes, weight, map);
     else
-        st_add_band_products<ST_BANDS>(window, bytes, tile.height, weight, map);
+        st_add_band_products<ST_BANDS>(window, bytes, weight, map);
 }
 #else
-ST_INLINE void st_add_products(const StWindow window, const int8_t (*bytes)[ST_TILE], StRect tile,
+ST_INLINE void st_add_products(const StWindow window, const StByteTile *bytes, StRect tile,
                                StRect area, unsigned weight, StSumMap map) {
     int x = st_lane();
     ST_TEAM_FOR_ROWS (y, area.height) {
@@ -97,7 +101,7 @@ ST_INLINE void st_add_products(const StWindow window, const int8_t (*bytes)[ST_T
                 asm("dp4a.u32.s32 %0, %1, %2, %0;"
                     : "+r"(sum)
                     : "r"(__funnelshift_r(words[i], words[i + 1], 8 * (x % 4))),
-                      "r"(((const int *)bytes[row])[i]));
+                      "r"(((const int *)bytes->rows[row])[i]));
         }
         map[y][x] += weight * sum;
     }
@@ -133,6 +137,14 @@ ST_INLINE void st_sum_along_row(const unsigned *words, int width, int count, uin
     }
 }
 
+ST_INLINE void st_sum_down(const StBoxScratch *box, int x, int top, int rows, unsigned *sum, unsigned *squares) {
+    ST_UNROLL
+    for (int y = 0; y < ST_TILE - 1; y++) {
+        *sum += y < rows ? box->sums[top + y][x] : 0;
+        *squares += y < rows ? box->squares[top + y][x] : 0;
+    }
+}
+
 ST_INLINE void st_add_box_sums(StScoreScratch *scratch, StRect tile, StRect area) {
     StBoxScratch *box = &scratch->box;
     int row = threadIdx.x % ST_WINDOW_ROWS, first = threadIdx.x / ST_WINDOW_ROWS * 16;
@@ -142,16 +154,15 @@ ST_INLINE void st_add_box_sums(StScoreScratch *scratch, StRect tile, StRect area
     st_team_sync();
 
     int x = st_lane(), top = ST_BAND_ROWS * st_warp();
-    if (x >= area.width || top >= area.height)
+    if (top >= area.height)
         return;
     unsigned sum = 0, squares = 0;
-#pragma unroll 8
-    for (int y = top; y < top + tile.height - 1; y++) {
-        sum += box->sums[y][x];
-        squares += box->squares[y][x];
-    }
+    if (tile.height == ST_TILE)
+        st_sum_down(box, x, top, ST_TILE - 1, &sum, &squares);
+    else
+        st_sum_down(box, x, top, tile.height - 1, &sum, &squares);
     ST_UNROLL
-    for (int y = top; y < top + ST_BAND_ROWS; y++) {
+    for (int i = 0, y = top; i < ST_BAND_ROWS; i++, y++) {
         sum += box->sums[y + tile.height - 1][x];
         squares += box->squares[y + tile.height - 1][x];
         scratch->sums[ST_SUM_W][y][x] += sum;

@@ -19,7 +19,7 @@ enum {
 };
 
 struct StTeam {
-    float per_warp[ST_BANDS];
+    float per_warp[3][ST_BANDS];
 };
 
 struct StBoxScratch {
@@ -37,17 +37,22 @@ ST_INLINE int st_lane() {
 }
 
 ST_INLINE int st_warp() {
-    return threadIdx.x / ST_LANES;
+    return threadIdx.x / ST_LANES % ST_BANDS;
 }
 
-#define ST_TEAM_FOR(i, count) for (int i = threadIdx.x; i < (count); i += ST_TEAM_SIZE)
-#define ST_TEAM_FOR_ROWS(y, count) for (int y = st_warp(); y < (count); y += ST_BANDS)
-#define ST_TEAM_FOR_COLUMNS(x, count) for (int x = st_lane(); x < (count); x += ST_LANES)
-#define ST_TEAM_FOR_LANES(x, count) for (int x = 0; x < (count); x += ST_LANES)
-#define ST_TEAM_FOR_BANDS(top, rows) \
-    for (int top = ST_BAND_ROWS * st_warp(); top < (rows); top += ST_TILE)
+/* These are written so that a constant count gives a constant number of turns. */
+#define ST_TEAM_STRIDE(i, first, stride, count) \
+    for (int i##_base = 0, i = (first); i##_base < (count); i##_base += (stride), i += (stride)) \
+        if (i < (count))
+#define ST_TEAM_FOR(i, count) ST_TEAM_STRIDE(i, threadIdx.x % ST_TEAM_SIZE, ST_TEAM_SIZE, count)
+#define ST_TEAM_FOR_ROWS(y, count) ST_TEAM_STRIDE(y, st_warp(), ST_BANDS, count)
+#define ST_TEAM_FOR_ROWS_UP_TO(y, count, most) ST_UNROLL ST_TEAM_FOR_ROWS(y, most)
+#define ST_TEAM_FOR_COLUMNS(x, count) if (int x = st_lane(); true)
+#define ST_TEAM_FOR_LANES(x, count) if (constexpr int x = 0; true)
+#define ST_TEAM_FOR_SPANS(x, count) _Pragma("unroll 1") for (int x = 0; x < (count); x += ST_LANES)
+#define ST_TEAM_FOR_BANDS(top, rows) if (int top = ST_BAND_ROWS * st_warp(); top < (rows))
 #define ST_TEAM_SLOT(index) ((index) / ST_TEAM_SIZE)
-#define ST_OVERLAP_LOADS _Pragma("unroll 5")
+
 #define ST_ACROSS_TAPS ST_UNROLL
 
 ST_INLINE bool st_team_first() {
@@ -55,7 +60,7 @@ ST_INLINE bool st_team_first() {
 }
 
 ST_INLINE void st_team_sync() {
-    asm volatile("barrier.sync 1, %0;" ::"n"((int)ST_TEAM_SIZE) : "memory");
+    asm volatile("bar.sync 1, %0;" ::"n"((int)ST_TEAM_SIZE) : "memory");
 }
 
 ST_INLINE void st_team_sync_lanes() {
@@ -69,7 +74,7 @@ ST_INLINE void st_meet_leader() {
 
 ST_INLINE bool st_team_any(bool flag) {
     int any;
-    asm volatile("{ .reg .pred p; setp.ne.s32 p, %1, 0; barrier.red.or.pred p, 1, %2, p;"
+    asm volatile("{ .reg .pred p; setp.ne.s32 p, %1, 0; bar.red.or.pred p, 1, %2, p;"
                  "  selp.s32 %0, 1, 0, p; }"
                  : "=r"(any)
                  : "r"((int)flag), "n"((int)ST_TEAM_SIZE)
@@ -83,6 +88,11 @@ ST_INLINE int st_team_claim(int *counter) {
 
 ST_INLINE void st_prefetch(const void *address) {
     asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
+
+/* Where a loop runs on past its rows, the last one is read again. */
+ST_INLINE int st_row_within(int y, int count) {
+    return min(y, count - 1);
 }
 
 ST_INLINE float st_splat(float value) {
@@ -125,6 +135,10 @@ ST_INLINE unsigned st_lanes_reaching(float value, float floor) {
     return value >= floor;
 }
 
+ST_INLINE int st_lowest_bit(unsigned bits) {
+ return __ffs(bits) - 1;
+}
+
 ST_INLINE int st_next_lane(unsigned *bits) {
     *bits = 0;
     return st_lane();
@@ -142,27 +156,44 @@ ST_INLINE float st_raw_samples(const StImage *image, int x, int y, StSampleType 
     return st_raw_sample(image, x + st_lane(), y, type);
 }
 
-ST_INLINE float st_samples(const StImage *image, int x, int y) {
-    x += st_lane();
-    if (image->border != ST_BORDER_INSIDE || image->mask)
-        return st_sample(image, x, y);
-    /* Without a branch around the load, several rows' loads can be under way at once. */
-    int near_x = st_iclamp(x, 0, image->width - 1), near_y = st_iclamp(y, 0, image->height - 1);
-    float sample = st_raw_sample(image, near_x, near_y, image->type);
-    return near_x == x && near_y == y ? sample : NAN;
+ST_OUTLINE float st_extended_sample(StImage image, int x, int y) {
+    return st_sample(&image, x, y);
 }
 
-ST_INLINE float st_team_max(StTeam *team, float value) {
+ST_INLINE float st_extended_samples(const StImage *image, int x, int y) {
+    return st_extended_sample(*image, x + st_lane(), y);
+}
+
+/* Has no branches, so that several rows' loads can be under way at once. */
+ST_INLINE float st_clipped_samples(const StImage *image, int x, int y) {
+    x += st_lane();
+    int near_x = st_iclamp(x, 0, image->width - 1), near_y = st_iclamp(y, 0, image->height - 1);
+    const uint8_t *row = ST_GLOBAL(image->pixels) + (ptrdiff_t)near_y * image->stride;
+    int byte = near_x << image->type;
+    unsigned word = *(const unsigned *)(row + (byte & ~3));
+    unsigned bits = word >> 8 * (byte & 3) & (image->type == ST_SAMPLE_U8 ? 0xff : 0xffff);
+    float sample = image->type == ST_SAMPLE_F32 ? __uint_as_float(word) : (float)bits;
+    bool counts = !image->mask || ST_GLOBAL(image->mask)[(ptrdiff_t)near_y * image->mask_stride + near_x];
+    return near_x == x && near_y == y && counts ? sample : NAN;
+}
+
+ST_INLINE float st_team_max(StTeam *team, int slot, float value) {
+    #if __CUDA_ARCH__ >= 800
+    /* With the lower bits of negative numbers flipped, floats order as integers do. */
+    int bits = __float_as_int(value);
+    bits = __reduce_max_sync(~0U, bits ^ (bits >> 31 & INT32_MAX));
+    value = __int_as_float(bits ^ (bits >> 31 & INT32_MAX));
+#else
     ST_UNROLL
     for (int distance = ST_LANES / 2; distance; distance /= 2)
         value = fmaxf(value, __shfl_xor_sync(~0U, value, distance));
+#endif
+
     if (st_lane() == 0)
-        team->per_warp[st_warp()] = value;
+        team->per_warp[slot][st_warp()] = value;
     st_team_sync();
-    value = fmaxf(fmaxf(team->per_warp[0], team->per_warp[1]),
-                  fmaxf(team->per_warp[2], team->per_warp[3]));
-    st_team_sync();
-    return value;
+    const float *each = team->per_warp[slot];
+    return fmaxf(fmaxf(each[0], each[1]), fmaxf(each[2], each[3]));
 }
 
 ST_INLINE void st_team_total(const StPartials *partials, int count, float *totals) {

@@ -1,5 +1,8 @@
 /* The tracker's kernels. A block keeps one region through a whole batch of frames. */
+#include "track/pixels/compare.h"
 #include "track/rules/map.h"
+
+#include <float.h>
 
 __constant__ StRegionSpec regions[ST_GROUP];
 
@@ -35,6 +38,14 @@ extern "C" __global__ void __launch_bounds__(ST_TEAM_SIZE, 4)
     st_write_map_tile(&work, &job, st_tile_rect(job.area.width, job.area.height, blockIdx.x));
 }
 
+extern "C" __global__ void __launch_bounds__(ST_TEAM_SIZE, 4) compare(const __grid_constant__ StTrackJob job) {
+    __shared__ StWork work;
+    if (st_team_first())
+        st_set_comparison(&work, &job, blockIdx.x);
+    st_team_sync();
+    st_compare_frames(&work, &job, blockIdx.x);
+}
+
 extern "C" __global__ void maxima(const __grid_constant__ StMapJob job, float floor,
                                   StScorePeak *peaks, int *count) {
     int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y;
@@ -43,7 +54,7 @@ extern "C" __global__ void maxima(const __grid_constant__ StMapJob job, float fl
         peaks[atomicAdd(count, 1)] = peak;
 }
 
-/* A thread takes 16 bytes of a row, and looks closer only at pixels far from the one before. */
+/* A thread takes 16 bytes of a row, and looks closer only at pixels far from one beside them. */
 template <typename Sample>
 ST_INLINE void despeckle_run(const StImage *image, int run, int y, float floor, uint8_t *row) {
     constexpr int Count = sizeof(uint4) / sizeof(Sample);
@@ -54,20 +65,22 @@ ST_INLINE void despeckle_run(const StImage *image, int run, int y, float floor, 
     Sample samples[Count];
     memcpy(samples, &bytes, sizeof bytes);
     ((uint4 *)row)[run] = bytes;
-    unsigned suspects = 0;
+    unsigned steps = 0;
     ST_UNROLL
-    for (int i = 0; i < Count; i++) {
-        float pixel = samples[i], beside = samples[i ? i - 1 : 1];
-        suspects |= (unsigned)(!(fabsf(pixel - beside) <= floor) || isinf(pixel)) << i;
-    }
+    for (int i = 1; i < Count; i++)
+        steps |= (unsigned)!(fabsf((float)samples[i] - (float)samples[i - 1]) <= fminf(floor, FLT_MAX)) << i;
+    /* A run's first and last pixels have a neighbour outside it. */
+    int first = run * Count, after = first + Count;
+    float before = st_raw_sample(image, st_imax(first - 1, 0), y, Type);
+    float behind = st_raw_sample(image, st_imin(after, image->width - 1), y, Type);
+    steps |= (unsigned)!(fabsf(samples[0] - before) <= fminf(floor, FLT_MAX));
+    steps |= (unsigned)!(fabsf(samples[Count - 1] - behind) <= fminf(floor, FLT_MAX)) << Count;
+    unsigned suspects = (steps | steps >> 1) & ((1U << Count) - 1);
     for (; suspects; suspects &= suspects - 1) {
         int x = run * Count + __ffs(suspects) - 1;
         if (x < image->width)
             st_set_sample(row, x, Type, st_despeckled(image, x, y, Type, floor));
     }
-    /* The last pixel has no right neighbour to be compared with above. */
-    if (run * Count == image->width - 1)
-        st_set_sample(row, run * Count, Type, st_despeckled(image, run * Count, y, Type, floor));
 }
 
 extern "C" __global__ void despeckle(StImage image, size_t frame_stride, float floor,

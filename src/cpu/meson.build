@@ -5,6 +5,7 @@ cpu_level_sources = files(
   'filter-rows.c',
   'fourier.c',
   'level-name.c',
+  'despeckle.c',
   'track.c',
   'luminance-row.c',
   'synth-rows.c',

@@ -44,11 +44,11 @@ ST_INLINE void st_add_block(const uint32_t *runs, const StDotTemplate *pattern, 
         *(StDotSums *)(map + dy * ST_MAP_PITCH) += weight * (StDotSums)sums[dy];
 }
 
-ST_OUTLINE void st_add_products(const StWindow window, const int8_t (*bytes)[ST_TILE], StRect tile,
+ST_OUTLINE void st_add_products(const StWindow window, const StByteTile *bytes, StRect tile,
                                 StRect area, uint32_t weight, StSumMap map) {
     ST_ALIGNED StRuns runs;
     StDotTemplate pattern;
-    st_dot_prepare(&pattern, bytes);
+    st_dot_prepare(&pattern, bytes->rows);
     for (int y = 0; y < tile.height + area.height - 1; y++)
         for (int x = 0; x < tile.width + area.width - 1; x += ST_LANES)
             *(StDot *)&runs[y][x] = st_dot_runs(window[y] + x);

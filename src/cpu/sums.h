@@ -11,14 +11,14 @@
 #if defined(__AVX2__) || defined(__ARM_FEATURE_DOTPROD)
 #include "cpu/products-vector.h"
 #else
-ST_OUTLINE void st_add_products(const StWindow window, const int8_t (*bytes)[ST_TILE], StRect tile,
+ST_OUTLINE void st_add_products(const StWindow window, const StByteTile *bytes, StRect tile,
                                 StRect area, uint32_t weight, StSumMap map) {
     for (int dy = 0; dy < area.height; dy++)
         for (int dx = 0; dx < area.width; dx++) {
             int32_t sum = 0;
             for (int y = 0; y < tile.height; y++)
                 for (int x = 0; x < ST_TILE; x++)
-                    sum += window[dy + y][dx + x] * bytes[y][x];
+                    sum += window[dy + y][dx + x] * bytes->rows[y][x];
             map[dy][dx] += weight * (uint32_t)sum;
         }
 }

@@ -49,19 +49,22 @@ typedef float StPartials[ST_BANDS][ST_TILE];
 // NOLINTBEGIN(bugprone-macro-parentheses): the first argument is declared
 #define ST_TEAM_FOR(i, count) for (int i = 0; i < (count); i++)
 #define ST_TEAM_FOR_ROWS(y, count) ST_TEAM_FOR (y, count)
-/* Both may run on to the next multiple of ST_LANES. */
-#define ST_TEAM_FOR_COLUMNS(x, count)                                   \
+/* On the GPU this always runs on to `most`, so that all of its loads can be under way at once. */
+#define ST_TEAM_FOR_ROWS_UP_TO(y, count, most) ST_TEAM_FOR (y, count)
+/* Along a tile's row, a pixel or a vector at a time. Both may run on to the end of the tile. */
+#define ST_TEAM_FOR_COLUMNS(x, count) \
     for (int x##_first = 0; x##_first < (count); x##_first += ST_LANES) \
-    _Pragma("GCC unroll 1") for (int x = x##_first; x < x##_first + ST_LANES; x++)
+        _Pragma("GCC unroll 1") for (int x = x##_first; x < x##_first + ST_LANES; x++)
 #define ST_TEAM_FOR_LANES(x, count) for (int x = 0; x < (count); x += ST_LANES)
+/* Along a longer row, a vector at a time. */
+#define ST_TEAM_FOR_SPANS(x, count) ST_TEAM_FOR_LANES (x, count)
 #define ST_TEAM_FOR_BANDS(top, rows) for (int top = 0; top < (rows); top += ST_BAND_ROWS)
 // NOLINTEND(bugprone-macro-parentheses)
 
 /* Where an element of an array that the team shares out by rows and columns lies in a member's own
  * part of it. */
 #define ST_TEAM_SLOT(index) (index)
-/* Before a loop whose loads should be under way together, and one over a kernel's taps. */
-#define ST_OVERLAP_LOADS
+/* Before a loop over a kernel's taps, which the CPU vectorises and the GPU unrolls. */
 #define ST_ACROSS_TAPS _Pragma("GCC unroll 1")
 
 ST_INLINE bool st_team_first(void) {
@@ -85,6 +88,11 @@ ST_INLINE int st_team_claim(int *counter) {
 
 ST_INLINE void st_prefetch(const void *address) {
     __builtin_prefetch(address, 0, 2);
+}
+
+ST_INLINE int st_row_within(int y, int count) {
+    (void)count;
+    return y;
 }
 
 ST_INLINE StLanes st_splat(float value) {
@@ -165,6 +173,10 @@ ST_INLINE unsigned st_lanes_reaching(StLanes lanes, float floor) {
 #endif
 }
 
+ST_INLINE int st_lowest_bit(unsigned bits) {
+ return __builtin_ctz(bits);
+}
+
 /* Takes the next lane out of such bits. */
 ST_INLINE int st_next_lane(unsigned *bits) {
     int lane = __builtin_ctz(*bits);
@@ -214,15 +226,18 @@ ST_INLINE StLanes st_raw_samples(const StImage *image, int x, int y, StSampleTyp
     return st_widen(image->pixels + (ptrdiff_t)y * image->stride, x, type);
 }
 
-/* st_sample() for each lane. */
-ST_INLINE StLanes st_samples(const StImage *image, int x, int y) {
+ST_OUTLINE StLanes st_each_sample(const StImage *image, int x, int y) {
+    StLanes lanes;
+    for (int lane = 0; lane < ST_LANES; lane++)
+        lanes[lane] = st_sample(image, x + lane, y);
+    return lanes;
+}
+
+/* st_sample() for each lane, where the border is ST_BORDER_INSIDE. */
+ST_INLINE StLanes st_clipped_samples(const StImage *image, int x, int y) {
     StLanes lanes = st_splat(NAN);
-    bool within = st_image_holds(image, st_rect(x, y, ST_LANES, 1));
-    if (!within && (image->border != ST_BORDER_INSIDE || image->mask)) {
-        for (int lane = 0; lane < ST_LANES; lane++)
-            lanes[lane] = st_sample(image, x + lane, y);
-        return lanes;
-    }
+    if (image->mask && (x < 0 || x + ST_LANES > image->width))
+        return st_each_sample(image, x, y);
     if (y < 0 || y >= image->height || x <= -ST_LANES || x >= image->width)
         return lanes;
     StLaneFlags valid = (st_ramp(x) >= 0) & (st_ramp(x) < (float)image->width);
@@ -231,9 +246,13 @@ ST_INLINE StLanes st_samples(const StImage *image, int x, int y) {
     return st_select(valid, st_raw_samples(image, x, y, image->type), lanes);
 }
 
-/* The greatest of all lanes in the team. */
-ST_INLINE float st_team_max(StTeam *team, StLanes lanes) {
-    (void)team;
+/* The same for the other borders. */
+ST_INLINE StLanes st_extended_samples(const StImage *image, int x, int y) {
+    return st_image_holds(image, st_rect(x, y, ST_LANES, 1)) ? st_clipped_samples(image, x, y) : st_each_sample(image, x, y);
+}
+
+/* The greatest of all lanes in the team. The team must meet between two uses of a slot (0 to 2). */
+ST_INLINE float st_team_max(StTeam *team, int slot, StLanes lanes) { (void)team; (void)slot;
 #if defined(__AVX512F__)
     return _mm512_reduce_max_ps(lanes);
 #else

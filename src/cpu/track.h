@@ -12,8 +12,8 @@ typedef struct {
     void (*map_tile)(void *work, const StMapJob *job, int tile);
     /* Adds the StScorePeaks of some rows of a finished map. */
     void (*list_maxima)(const StMapJob *job, int first_row, int rows, float floor, GArray *peaks);
-    /* Overwrites the image's pixels. */
-    void (*despeckle)(const StImage *image, float floor);
+    /* Fills in the frame's likeness. */
+    void (*compare_frame)(void *work, const StTrackJob *job, int frame);
 } StTrackKernels;
 
 ST_CPU_DECLARE(const StTrackKernels, st_track_kernels);

@@ -36,7 +36,7 @@ struct StGpuTracker {
     StGpu *gpu;
     StGpuModule *module; /* of its own, for the constant memory */
     StGpuStream *stream;
-    StGpuKernel *follow, *despeckle, *map, *maxima;
+    StGpuKernel *follow, *despeckle, *compare, *map, *maxima;
     void *constant_regions;
     Buffer buffers[BUFFERS];
     StBatch *clean; /* the batch without its hot pixels */
@@ -83,7 +83,8 @@ static bool load_module(StGpuTracker *t, GError **error) {
            (t->module = st_gpu_module_load(t->gpu, "track", error)) &&
            (t->follow = st_gpu_module_kernel(t->module, "follow", error)) &&
            (t->despeckle = st_gpu_module_kernel(t->module, "despeckle", error)) &&
-           (t->map = st_gpu_module_kernel(t->module, "map", error)) &&
+           (t->compare = st_gpu_module_kernel(t->module, "compare", error)) &&
+(t->map = st_gpu_module_kernel(t->module, "map", error)) &&
            (t->maxima = st_gpu_module_kernel(t->module, "maxima", error)) &&
            (t->constant_regions = st_gpu_module_symbol(t->module, "regions", error));
 }
@@ -184,6 +185,8 @@ bool st_gpu_tracker_start(StGpuTracker *tracker, const StBatch *batch, const StF
     job->frame_count = here.count;
     st_gpu_copy(tracker->stream, tracker->buffers[FLAGS].memory, flags,
                 (size_t)here.count * sizeof *flags);
+    st_gpu_launch(tracker->stream, tracker->compare, (StGpuSize){.x = (unsigned)here.count},
+                  (StGpuSize){.x = TEAM_THREADS}, 0, (void *[]){job});
     launch_groups(tracker);
 
     size_t rows = (size_t)here.count * (size_t)job->region_count;

@@ -1,6 +1,7 @@
 /* A thread takes a region through a whole batch, so that its template stays in the cache. */
 #include "core/error.h"
 #include "core/parallel.h"
+#include "cpu/despeckle.h"
 #include "cpu/track.h"
 #include "track/engine.h"
 #include "track/interpolation.h"
@@ -11,6 +12,7 @@
 typedef struct {
     StEngine base;
     const StTrackKernels *kernels;
+    StDespeckle *despeckle;
     StWorkers *workers;
     void **work; /* one for each worker */
     StRoster *roster;
@@ -48,7 +50,12 @@ static void despeckle_frame(void *data, int frame, int worker G_GNUC_UNUSED) {
     const CpuEngine *engine = data;
     StImage image = st_batch_image(engine->batch, frame, engine->base.border);
     if (!engine->batch->frames[frame].damaged)
-        engine->kernels->despeckle(&image, engine->base.speckle_floor);
+        engine->despeckle(&image, engine->base.speckle_floor);
+}
+
+static void compare_frame(void *data, int frame, int worker) {
+    CpuEngine *engine = data;
+    engine->kernels->compare_frame(work_of(engine, worker), &engine->job, frame);
 }
 
 static bool track(StEngine *base, StBatch *batch, StRow *rows, StWarp *warps, GError **error) {
@@ -65,6 +72,7 @@ static bool track(StEngine *base, StBatch *batch, StRow *rows, StWarp *warps, GE
     job->frame_count = batch->count;
     job->rows = rows;
     job->warps = warps;
+    st_workers_run(engine->workers, batch->count, compare_frame, engine);
     follow_all(engine);
     return st_kept_frame_set(&engine->previous, st_last_image(batch, base->border), error);
 }
@@ -125,7 +133,8 @@ StEngine *st_cpu_engine_new(const StEngine *base, const StEngineOptions *options
     *engine = (CpuEngine){
         .base = *base,
         .kernels = ST_CPU_PICK(st_track_kernels, st_cpu_level()),
-        .workers = st_workers_new(options->devices.threads),
+        .despeckle = ST_CPU_PICK(st_despeckle, st_cpu_level()),
+.workers = st_workers_new(options->devices.threads),
         .roster = st_roster_new(options->regions, options->region_count, &options->pass),
     };
     engine->base.track = track;

@@ -1,6 +1,6 @@
 #include "track/engine.h"
 
-#include "cpu/track.h"
+#include "cpu/despeckle.h"
 
 #include <stdlib.h>
 
@@ -38,7 +38,7 @@ StEngine *st_engine_new(const StEngineOptions *options, GError **error) {
     StKeptFrame seed = {0};
     StEngine *engine = NULL;
     if (st_kept_frame_set(&seed, st_batch_image(options->seed, 0, options->border), error)) {
-        ST_CPU_PICK(st_track_kernels, st_cpu_level())->despeckle(&seed.image, base.speckle_floor);
+        ST_CPU_PICK(st_despeckle, st_cpu_level())(&seed.image, base.speckle_floor);
         engine = options->devices.gpu_count ? st_gpu_engine_new(&base, options, seed.image, error)
                                             : st_cpu_engine_new(&base, options, seed.image, error);
     }
@@ -58,7 +58,7 @@ void st_engine_free(StEngine *engine) {
 bool st_engine_track(StEngine *engine, StBatch *batch, StRow *rows, StWarp *warps, GError **error) {
     for (int i = 0; i < batch->count; i++) {
         const StFrameInfo *frame = &batch->frames[i];
-        engine->flags[i] = (StFrameFlags){frame->index, frame->damaged, frame->repeated};
+        engine->flags[i] = (StFrameFlags){frame->index, frame->damaged, frame->repeated, 0};
     }
     bool warped = engine->options.motion != ST_MOTION_TRANSLATION;
     return batch->count == 0 || engine->track(engine, batch, rows, warped ? warps : NULL, error);

@@ -38,24 +38,27 @@ ST_INLINE bool st_image_holds(const StImage *image, StRect rect) {
 /* What to use instead of a hot, dead or infinite pixel, or else the pixel itself. A lone outlier
  * stays put while the specimen moves, and would pin a faint region to the camera.
  *
- * The pixel must stand out from all eight neighbours by more than `floor`, and by four times their
- * range, which no spot that came through a lens does. */
+ * The highest and lowest neighbours are set aside, since hot pixels also come in pairs. The pixel
+ * must stand out from the other six by more than `floor`, and by five times their range, which no
+ * spot that came through a lens does. */
 ST_INLINE float st_despeckled(const StImage *image, int x, int y, StSampleType type, float floor) {
-    float pixel = st_raw_sample(image, x, y, type), low = INFINITY, high = -INFINITY, sum = 0;
+    float pixel = st_raw_sample(image, x, y, type);
     if (type == ST_SAMPLE_F32 && !(fabsf(pixel) < INFINITY))
         return NAN;
-    for (int i = 0; i < 8; i++) {
-        int place = (i + 5) % 9; /* starts beside the pixel, where most of them are cleared */
+    float lowest = INFINITY, low = INFINITY, highest = -INFINITY, high = -INFINITY;
+    for (int i = 0, alike = 0; i < 8; i++) {
+        int place = (i + 5) % 9;
         float other = st_raw_sample(
             image, st_border_index(ST_BORDER_MIRROR, x + place % 3 - 1, image->width),
             st_border_index(ST_BORDER_MIRROR, y + place / 3 - 1, image->height), type);
-        if (!(fabsf(pixel - other) > floor))
+        if (isnan(other) || (!(fabsf(pixel - other) > floor) && ++alike == 2))
             return pixel;
-        low = st_min(other, low);
-        high = st_max(other, high);
-        sum += other;
+        low = st_min(st_max(other, lowest), low);
+        lowest = st_min(other, lowest);
+        high = st_max(st_min(other, highest), high);
+        highest = st_max(other, highest);
     }
-    if (!(st_max(pixel - high, low - pixel) > 4 * (high - low)))
+    if (!(st_max(pixel - high, low - pixel) > st_max(5 * (high - low), floor)))
         return pixel;
-    return type == ST_SAMPLE_F32 ? sum / 8 : floorf(sum / 8 + 0.5F);
+    return type == ST_SAMPLE_F32 ? 0.5F * (low + high) : floorf(0.5F * (low + high));
 }

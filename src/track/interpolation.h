@@ -3,7 +3,7 @@
 
 #include "track/layout.h"
 
-typedef struct {
+typedef struct __attribute__((aligned(16))) {
     float weights[ST_PHASES][ST_TAPS];
 } StInterpolation;
 

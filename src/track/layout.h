@@ -18,14 +18,19 @@ typedef struct {
     float x, y;
 } StVec;
 
-/* Tell the device compiler which memory a pointer leads to, so that it can overlap the loads. */
+/* Tell the device compiler which memory a pointer leads to, so that it can overlap the loads.
+ * It would fold a conversion there and back, were the first not hidden from it. */
 #ifdef __CUDACC__
 template <typename T> ST_INLINE T *st_in_global(T *pointer) {
-    return (T *)__cvta_global_to_generic(__cvta_generic_to_global(pointer));
+    size_t address;
+    asm("cvta.to.global.u64 %0, %1;" : "=l"(address) : "l"(pointer));
+    return (T *)__cvta_global_to_generic(address);
 }
 
 template <typename T> ST_INLINE T *st_in_shared(T *pointer) {
-    return (T *)__cvta_shared_to_generic(__cvta_generic_to_shared(pointer));
+    unsigned address;
+    asm("{ .reg .u64 a; cvta.to.shared.u64 a, %1; cvt.u32.u64 %0, a; }" : "=r"(address) : "l"(pointer));
+    return (T *)__cvta_shared_to_generic(address);
 }
 #define ST_GLOBAL(pointer) st_in_global(pointer)
 #define ST_SHARED(pointer) st_in_shared(pointer)
@@ -47,9 +52,14 @@ typedef struct {
     StBorder border;
 } StImage;
 
+/* The tensor cores meet up to 7 rows before a tile and 8 after it, and must find zeros there. */
+typedef struct {
+    int8_t above[8][ST_TILE], rows[ST_TILE][ST_TILE], below[8][ST_TILE];
+} StByteTile;
+
 typedef struct __attribute__((aligned(64))) {
-    int8_t bytes[ST_TILE][ST_TILE];  /* what the search correlates: denoised, 0 outside the shape */
-    int8_t inside[ST_TILE][ST_TILE]; /* 1 or 0 */
+    StByteTile bytes;  /* what the search correlates: denoised, 0 outside the shape */
+    StByteTile inside; /* 1 or 0 */
     float value[ST_TILE][ST_TILE];   /* (pixel - level) × unit, NaN outside the shape */
     float slope_x[ST_TILE][ST_TILE], slope_y[ST_TILE][ST_TILE]; /* the fit's weights */
     /* Summed-area tables of `bytes`, for when the frame's edge cuts the template. */
@@ -115,25 +125,31 @@ typedef struct {
     StWarp warp;
     StMotionModel motion;
     float height, misfit; /* of matches lately; a height of 0 is unknown */
-    float level, gain;    /* of the latest match */
+    float likeness; /* of consecutive frames lately */
+ float level, gain;    /* of the latest match */
     float neighbour;      /* the distance to the nearest other peak at the last full search */
-    float twin_at_loss; /* the distance to the nearest look-alike when the region was lost, or 0 */
+    float twin; /* the distance to a look-alike that is close, or was when the region was lost; or 0 */
     int gap;            /* frames since the region was last held */
     int unsure_for;     /* frames since it was last held beyond doubt */
     int next_wide;      /* the value of `unsure_for` at which a wide search is due */
     int wide_searches;  /* since then */
     int glances;        /* since the last full search */
-    int next_manual;
+    int crowded;  /* frames for which a look-alike that came close may still be there, unseen */
+    int averaged; /* frames in the running mean */
+ int next_manual;
     bool started;
     bool dormant;  /* there is no template to track; `row` says why */
     bool proven;   /* the template is known to be more than noise */
     bool in_doubt; /* the region may have passed to a look-alike */
-    bool calm;     /* the last match was flawless and where predicted */
+    bool jolted; /* this frame is far less like the one before than usual: the stage may have jumped */
+ bool intruded; /* something came in from the side, and the template has not fitted since */
+ bool calm;     /* the last match was flawless and where predicted */
 } StRegionState;
 
 typedef struct {
     int index;
     bool damaged, repeated;
+    float likeness; /* the correlation of its middle with the frame before; the engine fills it in */
 } StFrameFlags;
 
 /* One batch of frames for all regions. A count of 0 only cuts the seeded regions' templates. */
@@ -143,7 +159,7 @@ typedef struct {
     StImage previous; /* the frame before the batch */
     StImage first;
     size_t frame_stride, mask_frame_stride;
-    const StFrameFlags *frames;
+    StFrameFlags *frames;
     int frame_count, region_count;
     const float (*kernels)[ST_TAPS]; /* ST_PHASES of them */
     StRegionState *states;

@@ -16,6 +16,7 @@ typedef enum {
     ST_TASK_NORMAL_EQUATIONS,
     ST_TASK_CUT,
     ST_TASK_CONTEXT,
+ ST_TASK_AVERAGE,
     ST_TASK_STOP,
 } StTaskKind;
 
@@ -27,14 +28,20 @@ typedef struct {
     StRect peak_area;       /* the part of it in which peaks count */
     int centre_x, centre_y; /* of the spiral */
     float contrast;         /* the range of grey levels that a match should span */
-    float floor;            /* peaks below this, or below half of the best, are not listed */
+    float floor;            /* peaks below this, or far below the best, are not listed */
 } StScoreTask;
+
+typedef struct {
+    int pixel;
+    int phase; /* of ST_PHASES towards the next pixel */
+} StPlace;
 
 /* Resamples the frame under the template, and sums. */
 typedef struct {
     const StTemplate *pattern;
     int x, y; /* with `offset`, where the template's first pixel lies before any warp */
     StVec offset;
+ StPlace along_x, along_y; /* the offset again, for a pure shift */
     bool warped;
     StWarp warp;
     float level;
@@ -56,6 +63,12 @@ typedef struct {
     int move_x, move_y;
     float level, unit;
 } StContextTask;
+
+typedef struct {
+ StVec offset; /* from the region's box */
+ float level;
+ int count; /* with this frame */
+} StAverageTask;
 
 /* v is the resampled frame and dv its difference from the pixel below; see StMoments. */
 typedef struct {
@@ -109,7 +122,7 @@ typedef struct {
     union {
         struct {
             ST_ALIGNED StWindow valid, derived;
-            ST_ALIGNED int8_t derived_bytes[ST_TILE][ST_TILE];
+            ST_ALIGNED StByteTile derived_bytes;
         };
         StBoxScratch box;
         struct {
@@ -152,6 +165,7 @@ typedef struct {
     StSweepTask sweep;
     StCutTask cut;
     StContextTask context;
+ StAverageTask average;
     int peak_count;
     union {
         float totals[ST_NORMAL_SUMS];
@@ -161,7 +175,7 @@ typedef struct {
 
     StTrackOptions options;
     const float (*kernels)[ST_TAPS];
-    StImage frame, previous, seed;
+    StImage frame, previous, seed, mean;
     ptrdiff_t next_frame; /* bytes from this frame to the next, or 0 */
     StRegionSpec region;
     StRegionState state;

@@ -5,3 +5,4 @@ executable('time-regions', 'time-regions.c', dependencies: internal)
 if has_window
   executable('time-window', 'time-window.c', dependencies: window)
 endif
+executable('bench-engine', 'engine.c', dependencies: internal)

@@ -1,5 +1,6 @@
 """Movies with known motion, made without any of the product's code, and a judge of their tracks."""
 
+import functools
 import io
 
 import numpy as np
@@ -33,7 +34,7 @@ def lattice(pitch, dx, dy, size=256):
 
 def record(frames, noise, seed=0, dtype=np.uint8):
     frames = np.asarray(frames, float)
-    noisy = frames + np.random.default_rng(seed).normal(size=frames.shape) * noise
+    noisy = frames + np.random.default_rng([seed, 1]).normal(size=frames.shape) * noise
     return noisy.round().clip(0, np.iinfo(dtype).max).astype(dtype)
 
 
@@ -56,7 +57,7 @@ class Tracks:
         table = np.array(rows)
         regions = len(set(table[:, names.index("track_id")]))
         for name, column in zip(names, table.T):
-            if name not in ("status", "name"):
+            if name not in ("status", "name", "time_source"):
                 column = np.where(column == "", "nan", column).astype(float)
             setattr(self, name, column.reshape(-1, regions))
         self.shift = np.stack([self.dx, self.dy], -1)
@@ -81,8 +82,24 @@ class Tracks:
         assert self.ok[findable].mean() >= share, counts
 
 
+@functools.cache
+def has_gpu(spiraltrack):
+    return "cuda:0" in spiraltrack("devices").stdout
+
+
+def track_file(spiraltrack, *arguments, **keywords):
+    """Tracks on the CPU. Where there is a GPU, it must give the same text."""
+    text = spiraltrack("track", *arguments, "--device", "cpu", **keywords).stdout
+    if has_gpu(spiraltrack):
+        other = spiraltrack("track", *arguments, "--device", "cuda", **keywords).stdout
+        pairs = zip(text.splitlines(), other.splitlines(), strict=True)
+        differing = [pair for pair in pairs if pair[0] != pair[1]]
+        assert not differing, f"{len(differing)} rows differ on the GPU: {differing[:2]}"
+    return Tracks(text)
+
+
 def track(spiraltrack, folder, frames, boxes, *options, **keywords):
     path = folder / "movie.tif"
     tifffile.imwrite(path, frames, photometric="minisblack")
     regions = [word for box in boxes for word in ("--roi", ",".join(map(str, box)))]
-    return Tracks(spiraltrack("track", path, *regions, *options, **keywords).stdout)
+    return track_file(spiraltrack, path, *regions, *options, **keywords)

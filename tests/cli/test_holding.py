@@ -4,7 +4,7 @@ import os
 
 import numpy as np
 import pytest
-from scenes import Texture, Tracks, beads, grid, lattice, record, track, wander
+from scenes import Texture, beads, grid, lattice, record, track, track_file, wander
 
 SEED = int(os.environ.get("SPIRALTRACK_TEST_SEED", "1"))
 GRAINS = [1.0, 1.5, 3.0]
@@ -308,7 +308,7 @@ def test_repeated_frames_are_marked_and_change_nothing(follow):
 
 def test_sarcomeres_do_not_slip(spiraltrack, data):
     movie = data / "footage/cardiomyocyte-a/sample_2.avi"
-    tracks = Tracks(spiraltrack("track", movie, "--grid", "32,16").stdout)
+    tracks = track_file(spiraltrack, movie, "--grid", "32,16")
     distance = np.linalg.norm(tracks.shift, axis=-1)
     moving = np.nanpercentile(distance, 75, axis=1)
     rest = moving < moving.min() + 0.12 * np.ptp(moving)

@@ -4,6 +4,8 @@
 
 #include "track/pixels/denoise.h"
 
+#define ST_CLIPPED_WEIGHT 0.25F
+
 /* The range of the template's pixels after smoothing, as (pixel - level) × unit. */
 ST_OUTLINE StRange st_template_range(StWork *work, float level, float unit, int blur) {
     work = ST_SHARED(work);
@@ -38,19 +40,21 @@ typedef struct {
 } StSlopeSums;
 
 ST_INLINE void st_fill_rows(StCutScratch *scratch, StTile *pixels, StRect tile,
-                            StQuantiser quantiser, int x, int top) {
+                            StQuantiser quantiser, StRange unclipped, int x, int top) {
     for (int y = top; y < top + ST_BAND_ROWS; y++) {
         StLanes t = y < tile.height ? st_tile_row(scratch->raw, tile, x, y) : st_splat(NAN);
         const float *raw = st_cut_pixel(scratch->raw, x, y);
         const float *smooth = st_cut_pixel(scratch->smooth, x, y);
         StLanes one = st_count(t), c = st_or_zero(st_load(smooth)) * one;
-        StLanes gx = st_slope(smooth, 1) * one, gy = st_slope(smooth, ST_CUT_SIDE) * one;
+        /* A pixel clipped at black or white cannot follow the motion as its slope says. */
+        StLanes weight = st_select((t > unclipped.low) & (t < unclipped.high), one, ST_CLIPPED_WEIGHT * one);
+        StLanes gx = st_slope(smooth, 1) * weight, gy = st_slope(smooth, ST_CUT_SIDE) * weight;
         StLanes jx = st_slope(raw, 1) * one, jy = st_slope(raw, ST_CUT_SIDE) * one;
         st_store(&pixels->value[y][x], t);
         st_store(&pixels->slope_x[y][x], gx);
         st_store(&pixels->slope_y[y][x], gy);
-        st_store_bytes((uint8_t *)&pixels->inside[y][x], one);
-        st_store_bytes((uint8_t *)&pixels->bytes[y][x], st_quantise(quantiser, c));
+        st_store_bytes((uint8_t *)&pixels->inside.rows[y][x], one);
+        st_store_bytes((uint8_t *)&pixels->bytes.rows[y][x], st_quantise(quantiser, c));
         t = st_or_zero(t);
         StLanes terms[] = {c,       c * c,   c * t,   c * jx, c * jy, jx,     jy,    gx * jx,
                            gx * jy, gy * jx, gy * jy, gx,     gy,     gx * t, gy * t};
@@ -65,21 +69,23 @@ typedef struct {
 } StSlopeCorrection;
 
 ST_INLINE void st_finish_tile(StTile *pixels, StSlopeCorrection correction) {
+ st_clear_margins(&pixels->bytes);
+ st_clear_margins(&pixels->inside);
     ST_TEAM_FOR_BANDS (top, ST_TILE)
         for (int y = top; y < top + ST_BAND_ROWS; y++)
             ST_TEAM_FOR_COLUMNS (x, ST_TILE) {
-                float one = pixels->inside[y][x], byte = (uint8_t)pixels->bytes[y][x];
+                float one = pixels->inside.rows[y][x], byte = (uint8_t)pixels->bytes.rows[y][x];
                 pixels->slope_x[y][x] -=
                     one * (correction.per_byte.x * byte + correction.constant.x);
                 pixels->slope_y[y][x] -=
                     one * (correction.per_byte.y * byte + correction.constant.y);
-                pixels->bytes[y][x] = (int8_t)(one * (byte - 128));
+                pixels->bytes.rows[y][x] = (int8_t)(one * (byte - 128));
             }
     st_team_sync();
     ST_TEAM_FOR (y, ST_TILE + 1) {
         int32_t sum = 0, squares = 0;
         for (int x = 0; x <= ST_TILE; x++) {
-            int byte = x && y ? pixels->bytes[y - 1][x - 1] : 0;
+            int byte = x && y ? pixels->bytes.rows[y - 1][x - 1] : 0;
             pixels->sum[y][x] = sum += byte;
             pixels->squares[y][x] = squares += byte * byte;
         }
@@ -95,7 +101,7 @@ ST_INLINE void st_finish_tile(StTile *pixels, StSlopeCorrection correction) {
         for (int y = 0; y < ST_TILE; y++)
             for (int x = 0; x < ST_TILE; x += 4) {
                 uint32_t four;
-                memcpy(&four, &pixels->inside[y][x], sizeof four);
+                memcpy(&four, &pixels->inside.rows[y][x], sizeof four);
                 count += (int)(four * 0x01010101U >> 24);
             }
         pixels->count = count;
@@ -103,7 +109,7 @@ ST_INLINE void st_finish_tile(StTile *pixels, StSlopeCorrection correction) {
     st_team_sync();
 }
 
-ST_INLINE StSlopeSums st_fill_tiles(StWork *work, const StTemplate *made, StQuantiser quantiser) {
+ST_INLINE StSlopeSums st_fill_tiles(StWork *work, const StTemplate *made, StQuantiser quantiser, StRange unclipped) {
     enum {
         SUMS = sizeof(StSlopeSums) / sizeof(float)
     };
@@ -114,7 +120,7 @@ ST_INLINE StSlopeSums st_fill_tiles(StWork *work, const StTemplate *made, StQuan
         st_load_tile(work, tile, made->level, made->unit, made->blur);
         ST_TEAM_FOR_BANDS (top, ST_TILE)
             ST_TEAM_FOR_LANES (x, ST_TILE)
-                st_fill_rows(scratch, made->tiles + index, tile, quantiser, x, top);
+                st_fill_rows(scratch, made->tiles + index, tile, quantiser, unclipped, x, top);
     }
     st_team_total(scratch->partials, SUMS, work->totals);
     StSlopeSums sums;
@@ -122,8 +128,8 @@ ST_INLINE StSlopeSums st_fill_tiles(StWork *work, const StTemplate *made, StQuan
     return sums;
 }
 
-ST_INLINE void st_make_weights(StWork *work, StTemplate *made, StQuantiser quantiser, float n) {
-    StSlopeSums s = st_fill_tiles(work, made, quantiser);
+ST_INLINE void st_make_weights(StWork *work, StTemplate *made, StQuantiser quantiser, StRange unclipped, float n) {
+    StSlopeSums s = st_fill_tiles(work, made, quantiser, unclipped);
     float covariance = st_max(s.ct, 1e-20F);
     StVec share = st_vec(s.gxt / covariance, s.gyt / covariance);
     StVec constant = st_vec((s.gx - share.x * s.c) / n, (s.gy - share.y * s.c) / n);
@@ -167,21 +173,23 @@ ST_OUTLINE void st_cut_template(StWork *work) {
     float n = st_max(texture.n, 1), mean = texture.sum / n;
     float variance = st_max(texture.squares / n - mean * mean, 1e-20F);
     float likeness = 1 - texture.steps / (2 * variance * st_max(texture.pairs, 1));
-    made.structured = likeness * sqrtf(texture.pairs) > 4;
+    float deviations = likeness * sqrtf(texture.pairs);
+ made.structured = deviations > 4;
     made.noise = texture.rough_n > 0 ? st_min(texture.rough / texture.rough_n, variance) : variance;
     made.level += made.unit > 0 ? mean * span : 0;
     /* Smoothing would erase a pattern as fine as noise, which only the next frame can tell apart.
      */
-    bool noisy = made.structured && !work->region.plain &&
+    bool noisy = deviations > 2 && !work->region.plain &&
                  made.noise * texture.pairs > 0.01F * texture.steps;
-    made.blur = noisy ? st_choose_blur(work, made.level, made.unit, made.noise) : 0;
+    made.blur = noisy && made.structured ? st_choose_blur(work, made.level, made.unit, made.noise) : noisy;
 
     StQuantiser quantiser = st_quantiser(range, whole_levels);
     quantiser.low = -mean;
     quantiser.scale *= made.unit > 0 ? span : 1;
     if (made.blur)
         quantiser = st_quantiser(st_template_range(work, made.level, made.unit, made.blur), false);
-    st_make_weights(work, &made, quantiser, n);
+    StRange unclipped = {0.001F - mean, 0.999F - mean};
+ st_make_weights(work, &made, quantiser, unclipped, n);
     st_team_sync();
     if (st_team_first())
         *work->cut.pattern = made;

@@ -38,24 +38,25 @@ ST_OUTLINE void st_load_tile(StWork *work, StRect tile, float level, float unit,
     st_team_sync();
     ST_TEAM_FOR_ROWS (row, ST_CUT_SIDE + 2) {
         int y = tile.y + row - 1 - ST_CUT_MARGIN, left = tile.x - ST_CUT_MARGIN;
-        /* The last step overlaps the one before, to end with the row. */
-        ST_TEAM_FOR_LANES (next, ST_CUT_SIDE) {
+        /* The last span overlaps the one before, to end with the row. */
+        ST_TEAM_FOR_SPANS (next, ST_CUT_SIDE) {
             int x = st_imin(next, ST_CUT_SIDE - ST_LANES);
             StLanes pixels = st_splat(NAN);
             if (row >= 1 && row <= rows)
                 pixels = (st_samples(&image, task.x + left + x, task.y + y) - level) * unit;
-            st_store(&scratch->raw[row][x], pixels);
             st_team_sync_lanes();
+            st_store(&scratch->raw[row][x], pixels);
         }
-        ST_TEAM_FOR_COLUMNS (column, ST_CUT_SIDE) {
-            int x = left + column;
-            if (task.shape &&
-                (x < 0 || y < 0 || x >= width || y >= height || !task.shape[y * width + x]))
-                scratch->raw[row][column] = NAN;
-        }
-        ST_TEAM_FOR_COLUMNS (column, ST_CUT_SIDE)
-            scratch->smooth[row][column] = scratch->spare[row][column] = scratch->raw[row][column];
     }
+    st_team_sync();
+    float *raw = (float *)scratch->raw, *smooth = (float *)scratch->smooth, *spare = (float *)scratch->spare;
+    ST_TEAM_FOR (i, task.shape ? (ST_CUT_SIDE + 2) * ST_CUT_SIDE : 0) {
+        int x = tile.x - ST_CUT_MARGIN + i % ST_CUT_SIDE, y = tile.y - ST_CUT_MARGIN - 1 + i / ST_CUT_SIDE;
+        if (x < 0 || y < 0 || x >= width || y >= height || !task.shape[y * width + x])
+            raw[i] = NAN;
+    }
+    ST_TEAM_FOR (i, (ST_CUT_SIDE + 2) * ST_CUT_SIDE)
+        smooth[i] = spare[i] = raw[i];
     st_team_sync();
     for (int pass = 0; pass < blur; pass++) {
         st_smooth(scratch->smooth, scratch->spare, rows, 1);
@@ -144,7 +145,7 @@ ST_INLINE int st_choose_blur(StWork *work, float level, float unit, float noise)
             centre *= (float)(2 * passes + 1) / (float)(2 * passes + 2);
         StTexture texture = st_measure_texture(work, level, unit, blur);
         float risk = texture.removed / texture.n + 2 * noise * centre * centre;
-        if (!(risk < least_risk))
+        if (!(risk < least_risk - 0.012F * noise)) /* the noise is itself an estimate */
             break;
         least_risk = risk;
         best = blur;

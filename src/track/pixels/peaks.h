@@ -4,20 +4,26 @@
 #include "track/spiral.h"
 #include "track/work.h"
 
-/* Of equal scores, the one that comes first in the spiral wins. `origin` is the map's first offset
+/* Of equal scores, the one that comes first in the spiral wins. */
+ST_OUTLINE bool st_wins_ties(const float *scores, ptrdiff_t pitch, StRect origin, int x, int y) {
+    for (int row = st_imax(y - 1, 0); row < st_imin(y + 2, origin.height); row++)
+        for (int column = st_imax(x - 1, 0); column < st_imin(x + 2, origin.width); column++)
+            if (scores[row * pitch + column] == scores[y * pitch + x] &&
+                st_spiral_rank(origin.x + column, origin.y + row) < st_spiral_rank(origin.x + x, origin.y + y))
+                return false;
+    return true;
+}
+
+/* `origin` is the map's first offset
  * from the spiral's centre, with the map's size. */
 ST_INLINE bool st_is_local_maximum(const float *scores, ptrdiff_t pitch, StRect origin, int x,
                                    int y) {
-    float score = scores[y * pitch + x];
-    for (int row = st_imax(y - 1, 0); row < st_imin(y + 2, origin.height); row++)
-        for (int column = st_imax(x - 1, 0); column < st_imin(x + 2, origin.width); column++) {
-            float other = scores[row * pitch + column];
-            if (other > score || (other == score && (row != y || column != x) &&
-                                  st_spiral_rank(origin.x + column, origin.y + row) <
-                                      st_spiral_rank(origin.x + x, origin.y + y)))
-                return false;
-        }
-    return true;
+    const float *middle = scores + y * pitch + x;
+    int left = x > 0 ? -1 : 0, right = x < origin.width - 1;
+    ptrdiff_t up = y > 0 ? -pitch : 0, down = y < origin.height - 1 ? pitch : 0;
+    float around = st_max(st_max(st_max(middle[up + left], middle[up]), st_max(middle[up + right], middle[left])),
+                          st_max(st_max(middle[right], middle[down + left]), st_max(middle[down], middle[down + right])));
+    return around == *middle ? st_wins_ties(scores, pitch, origin, x, y) : around < *middle;
 }
 
 /* The summit of the quadric through a maximum and its neighbours: a start for the fit, and a
@@ -45,28 +51,50 @@ ST_INLINE StPeak st_refine_peak(const float (*scores)[ST_TILE], StRect origin, i
     return peak;
 }
 
-/* Lists them in no particular order. */
-ST_INLINE void st_list_peaks(StWork *work) {
-    StScoreScratch *scratch = &work->scratch.score;
+/* The share of the highest score from which a peak at an offset counts. Near the prediction it is
+ * less: a bright neighbour in its box lowers the score of the region itself. */
+ST_INLINE float st_share_to_count(int x, int y) {
+    return x >= -4 && x <= 4 && y >= -4 && y <= 4 ? 0.2F : 0.5F;
+}
+
+ST_INLINE void st_list_peaks_in(StWork *work, int rows) {
+ StScoreScratch *scratch = &work->scratch.score;
     StRect area = work->score.area, wanted = work->score.peak_area;
     StRect origin = st_rect(area.x - work->score.centre_x, area.y - work->score.centre_y,
                             area.width, area.height);
     StLanes best = st_splat(0);
     ST_TEAM_FOR_LANES (x, area.width)
-        ST_TEAM_FOR_ROWS (y, area.height)
-            best = st_select(st_ramp(x) < (float)area.width,
+        ST_TEAM_FOR_ROWS (y, rows)
+            best = st_select((st_ramp(x) < (float)area.width) & (st_splat((float)y) < (float)area.height),
                              st_greater(st_load(&scratch->scores[y][x]), best), best);
-    float floor = st_max(0.5F * st_team_max(&work->team, best), work->score.floor);
+    float highest = st_team_max(&work->team, 2, best), least = work->score.floor;
 
-    ST_TEAM_FOR_ROWS (y, area.height)
-        ST_TEAM_FOR_LANES (first, area.width)
-            for (unsigned high = st_lanes_reaching(st_load(&scratch->scores[y][first]), floor);
-                 high;) {
+    /* A scan without branches first, since few scores are high. */
+    ST_TEAM_FOR_LANES (first, area.width) {
+        unsigned high_rows = 0;
+        ST_TEAM_FOR_ROWS (y, rows) {
+            float floor = st_max(st_share_to_count(0, origin.y + y) * highest, least);
+            high_rows |= (unsigned)(st_lanes_reaching(st_load(&scratch->scores[y][first]), floor) != 0) << y;
+        }
+        for (; high_rows; high_rows &= high_rows - 1) {
+            int y = st_lowest_bit(high_rows);
+            float floor = st_max(st_share_to_count(0, origin.y + y) * highest, least);
+            for (unsigned high = st_lanes_reaching(st_load(&scratch->scores[y][first]), floor); high;) {
                 int x = first + st_next_lane(&high);
                 if ((unsigned)(area.x + x - wanted.x) < (unsigned)wanted.width &&
                     (unsigned)(area.y + y - wanted.y) < (unsigned)wanted.height &&
+                    scratch->scores[y][x] >= st_share_to_count(origin.x + x, origin.y + y) * highest &&
                     st_is_local_maximum(scratch->scores[0], ST_TILE, origin, x, y))
-                    scratch->peaks[st_team_claim(&work->peak_count)] =
-                        st_refine_peak(scratch->scores, origin, x, y);
+                    scratch->peaks[st_team_claim(&work->peak_count)] = st_refine_peak(scratch->scores, origin, x, y);
             }
+        }
+    }
+}
+
+/* Lists them in no particular order. */
+ST_INLINE void st_list_peaks(StWork *work) {
+    if (work->score.area.height <= ST_BAND_ROWS)
+        st_list_peaks_in(work, ST_BAND_ROWS);
+    else
+        st_list_peaks_in(work, ST_TILE);
 }

@@ -3,15 +3,10 @@
 
 #include "track/pixels/read.h"
 
-typedef struct {
-    int pixel;
-    int phase; /* of ST_PHASES towards the next pixel */
-} StPlace;
-
 ST_INLINE StPlace st_place(float position) {
     float whole = floorf(position);
-    int phase = st_round((position - whole) * ST_PHASES);
-    StPlace place = {(int)whole + phase / ST_PHASES, phase % ST_PHASES};
+    unsigned phase = (unsigned)((position - whole) * ST_PHASES + 0.5F);
+ StPlace place = {(int)whole + (int)(phase / ST_PHASES), (int)(phase % ST_PHASES)};
     return place;
 }
 
@@ -22,9 +17,7 @@ typedef struct {
 
 ST_INLINE StKernel st_kernel(const float (*kernels)[ST_TAPS], int phase) {
     StKernel kernel;
-    ST_UNROLL
-    for (int tap = 0; tap < ST_TAPS; tap++)
-        kernel.weights[tap] = ST_GLOBAL(kernels)[phase][tap];
+    memcpy(kernel.weights, __builtin_assume_aligned(ST_GLOBAL(kernels)[phase], 16), sizeof kernel.weights);
     kernel.fraction = (float)phase / ST_PHASES;
     return kernel;
 }
@@ -50,8 +43,7 @@ ST_INLINE StLanes st_interpolate(const StLanes *taps, const StKernel *kernel, bo
 ST_INLINE void st_interpolate_patch(StSweepScratch *scratch, StRect tile, const StKernel *along_x,
                                     const StKernel *along_y, bool gaps) {
     ST_TEAM_FOR_LANES (x, tile.width) {
-        ST_OVERLAP_LOADS
-        ST_TEAM_FOR_ROWS (y, tile.height + ST_TAPS - 1) {
+        ST_TEAM_FOR_ROWS_UP_TO (y, tile.height + ST_TAPS - 1, ST_PATCH_ROWS) {
             StLanes taps[ST_TAPS];
             ST_UNROLL
             for (int tap = 0; tap < ST_TAPS; tap++)
@@ -72,22 +64,34 @@ ST_INLINE void st_interpolate_patch(StSweepScratch *scratch, StRect tile, const 
         }
 }
 
+ST_INLINE StRect st_patch_rect(const StSweepTask *task, StRect tile) {
+    return st_rect(task->x + task->along_x.pixel + tile.x - 3, task->y + task->along_y.pixel + tile.y - 3,
+                   tile.width + ST_TAPS - 1, tile.height + ST_TAPS - 1);
+}
+
+/* Whether the tile's patch is all whole grey levels, with none missing. */
+ST_INLINE bool st_is_plain_patch(const StWork *work, StRect tile) {
+    const StImage *image = &work->frame;
+    return !image->mask && image->type != ST_SAMPLE_F32 && st_image_holds(image, st_patch_rect(&work->sweep, tile));
+}
+
 /* A pure shift interpolates rows, then columns. */
-ST_INLINE void st_resample_shifted(StWork *work, StRect tile) {
+ST_INLINE void st_resample_shifted(StWork *work, StRect tile, bool plain) {
     const StSweepTask *task = &work->sweep;
     const StImage *image = &work->frame;
-    StPlace x = st_place(task->offset.x), y = st_place(task->offset.y);
-    StKernel along_x = st_kernel(work->kernels, x.phase),
-             along_y = st_kernel(work->kernels, y.phase);
-    StRect rect = st_rect(task->x + x.pixel + tile.x - 3, task->y + y.pixel + tile.y - 3,
-                          tile.width + ST_TAPS - 1, tile.height + ST_TAPS - 1);
-    st_read_patch(image, rect, task->level, ST_SHARED(task->pattern)->unit,
-                  work->scratch.sweep.patch[0]);
-    st_team_sync();
-    if (image->mask || image->type == ST_SAMPLE_F32 || !st_image_holds(image, rect))
-        st_interpolate_patch(&work->scratch.sweep, tile, &along_x, &along_y, true);
+    StSweepScratch *scratch = &work->scratch.sweep;
+    StKernel along_x = st_kernel(work->kernels, task->along_x.phase);
+    StKernel along_y = st_kernel(work->kernels, task->along_y.phase);
+    StRect rect = st_patch_rect(task, tile);
+    float level = task->level, unit = ST_SHARED(task->pattern)->unit;
+    if (!plain)
+        ST_READ_WITH(st_read_patch, image, rect, level, unit, scratch->patch);
+    else if (image->type == ST_SAMPLE_U8)
+        st_read_patch(ST_SAMPLE_U8, *image, rect, level, unit, scratch->patch);
     else
-        st_interpolate_patch(&work->scratch.sweep, tile, &along_x, &along_y, false);
+        st_read_patch(ST_SAMPLE_U16, *image, rect, level, unit, scratch->patch);
+    st_team_sync();
+    st_interpolate_patch(scratch, tile, &along_x, &along_y, !plain);
 }
 
 ST_INLINE float st_weigh_neighbourhood(const StImage *image, StSampleType type, int x, int y,
@@ -146,6 +150,8 @@ ST_OUTLINE void st_resample_warped(StWork *work, StRect tile) {
     float unit = pattern->unit;
     ST_TEAM_FOR_ROWS (row, tile.height)
         ST_TEAM_FOR_COLUMNS (column, tile.width) {
+ if (column >= tile.width)
+ continue;
             StVec p = st_minus(st_vec((float)(tile.x + column), (float)(tile.y + row)), centre);
             StPlace x = st_place(moved.x + (task.warp.xx * p.x + task.warp.xy * p.y));
             StPlace y = st_place(moved.y + (task.warp.yx * p.x + task.warp.yy * p.y));
@@ -161,8 +167,10 @@ ST_OUTLINE void st_resample_warped(StWork *work, StRect tile) {
 ST_INLINE void st_resample(StWork *work, StRect tile) {
     if (work->sweep.warped)
         st_resample_warped(work, tile);
-    else
-        st_resample_shifted(work, tile);
+    else if (st_is_plain_patch(work, tile))
+ st_resample_shifted(work, tile, true);
+ else
+ st_resample_shifted(work, tile, false);
     StRect part = work->sweep.part;
     if (part.width == 0)
         return;

@@ -12,10 +12,9 @@ enum {
     ST_LEAST_OVERLAP = 3,
 };
 
-/* Scores read the maps as signed, except for Σw², which needs the top bit. */
-ST_INLINE StExact st_exact(const StScoreScratch *scratch, int sum, int x, int y) {
-    uint32_t bits = scratch->sums[sum][y][x];
-    return sum == ST_SUM_WW ? (StExact)bits : (StExact)(int32_t)bits;
+/* The maps are signed, except that Σw² of many tiles needs the top bit. */
+ST_INLINE StExact st_exact(const StScoreScratch *scratch, int sum, int x, int y, bool many) { uint32_t bits = scratch->sums[sum][y][x];
+    return sum == ST_SUM_WW && many ? (StExact)bits : (StExact)(int32_t)bits;
 }
 
 ST_INLINE float st_correlation(StExact n, StExact t, StExact tt, StExact w, StExact ww,
@@ -26,10 +25,8 @@ ST_INLINE float st_correlation(StExact n, StExact t, StExact tt, StExact w, StEx
 }
 
 ST_INLINE void st_clear_sums(StScoreScratch *scratch, int first, StRect area) {
-    for (int sum = first; sum < first + 3; sum++)
-        ST_TEAM_FOR_ROWS (y, area.height)
-            ST_TEAM_FOR_COLUMNS (x, area.width)
-                scratch->sums[sum][y][x] = 0;
+    ST_TEAM_FOR_ROWS (y, area.height) ST_TEAM_FOR_COLUMNS (x, area.width)
+ scratch->sums[first][y][x] = scratch->sums[first + 1][y][x] = scratch->sums[first + 2][y][x] = 0;
 }
 
 ST_INLINE int32_t st_table_sum(const int32_t (*table)[ST_TILE + 1], int left, int top, int right,
@@ -56,16 +53,18 @@ ST_INLINE void st_add_clipped_template(StScoreScratch *scratch, const StTile *pi
 
 /* Squares do not fit in a byte, so they are multiplied a byte at a time. */
 ST_INLINE void st_derive_squares(StScoreScratch *scratch, const StTile *pixels, int rows,
-                                 int byte) {
-    st_team_sync();
+                                 int byte) { st_team_sync();
+ st_clear_margins(&scratch->derived_bytes);
     ST_TEAM_FOR_ROWS (y, rows)
-        ST_TEAM_FOR_COLUMNS (x, 2 * ST_TILE)
-            scratch->derived[y][x] =
-                (uint8_t)(scratch->window[y][x] * scratch->window[y][x] >> 8 * byte);
+        for (int half = 0; half < 2 * ST_TILE; half += ST_TILE)
+ ST_TEAM_FOR_COLUMNS (x, ST_TILE) {
+   int pixel = scratch->window[y][half + x];
+   scratch->derived[y][half + x] = (uint8_t)(pixel * pixel >> 8 * byte);
+ }
     ST_TEAM_FOR_ROWS (y, ST_TILE)
         ST_TEAM_FOR_COLUMNS (x, ST_TILE) {
-            int square = pixels->bytes[y][x] * pixels->bytes[y][x];
-            scratch->derived_bytes[y][x] = (int8_t)(byte ? (square + 128) >> 8 : square);
+            int square = pixels->bytes.rows[y][x] * pixels->bytes.rows[y][x];
+            scratch->derived_bytes.rows[y][x] = (int8_t)(byte ? (square + 128) >> 8 : square);
         }
     st_team_sync();
 }
@@ -75,6 +74,7 @@ ST_INLINE void st_derive_squares(StScoreScratch *scratch, const StTile *pixels, 
 ST_OUTLINE void st_add_masked_sums(StScoreScratch *scratch, const StTile *pixels, StRect tile,
                                    StRect area, bool holes) {
     scratch = ST_SHARED(scratch);
+ pixels = ST_GLOBAL(pixels);
     /* Each step reads the one loop's inputs, which keeps a single copy of the product's code. */
     for (int step = 0; step < 7; step++) {
         bool of_window = step == 0 || step == 3 || step == 5, squared = step >= 3;
@@ -88,9 +88,9 @@ ST_OUTLINE void st_add_masked_sums(StScoreScratch *scratch, const StTile *pixels
                                : step == 1 ? ST_SUM_N
                                            : ST_SUM_T);
         st_add_products(of_window ? (squared ? scratch->derived : scratch->window) : scratch->valid,
-                        sum == ST_SUM_TT  ? (const int8_t(*)[ST_TILE])scratch->derived_bytes
-                        : sum == ST_SUM_T ? pixels->bytes
-                                          : pixels->inside,
+                        sum == ST_SUM_TT  ? &scratch->derived_bytes
+                        : sum == ST_SUM_T ? &pixels->bytes
+                                          : &pixels->inside,
                         tile, area, 1U << 8 * byte, scratch->sums[sum]);
     }
 }
@@ -99,7 +99,9 @@ ST_OUTLINE void st_add_masked_sums(StScoreScratch *scratch, const StTile *pixels
  * than the region is near, that is clipped, so that the region keeps its levels. */
 ST_INLINE StQuantiser st_window_quantiser(const StScoreTask *task, StRect window, StTeam *team) {
     StRange range = {0, 255};
-    for (int pass = 0; pass < 2 && task->image->type != ST_SAMPLE_U8; pass++) {
+    if (ST_SHARED(task->image)->type == ST_SAMPLE_U8)
+ return st_quantiser(range, true);
+ for (int pass = 0; pass < 2; pass++) {
         StRect middle = st_rect(window.x + task->area.width / 2, window.y + task->area.height / 2,
                                 task->pattern->width, task->pattern->height);
         StRange found = st_read_range(task->image, pass ? middle : window, team);
@@ -139,7 +141,7 @@ ST_INLINE void st_add_tile(StScoreScratch *scratch, const StScoreTask *task, int
         st_clear_sums(scratch, ST_SUM_N, area);
         st_team_sync();
     }
-    st_add_products(scratch->window, pixels->bytes, tile, area, 1, scratch->sums[ST_SUM_TW]);
+    st_add_products(scratch->window, &pixels->bytes, tile, area, 1, scratch->sums[ST_SUM_TW]);
     if (rectangle && (only_edges || !holes))
         st_add_box_sums(scratch, tile, area);
     else
@@ -158,14 +160,14 @@ ST_INLINE void st_add_tile(StScoreScratch *scratch, const StScoreTask *task, int
 
 /* `flushed` holds what earlier tiles summed to, or is NULL. */
 ST_INLINE void st_write_scores(StScoreScratch *scratch, StRect area, StExact count,
-                               StTemplateSums fixed, bool varying, const StExact *flushed) {
+                               StTemplateSums fixed, bool varying, bool many, const StExact *flushed) {
     ST_TEAM_FOR_ROWS (y, area.height)
         ST_TEAM_FOR_COLUMNS (x, area.width) {
             StExact sums[ST_SUMS] = {0, 0, 0, fixed.n, fixed.t, fixed.tt};
             ST_UNROLL
             for (int sum = 0; sum < ST_SUMS; sum++) {
                 if (sum < ST_SUM_N || varying)
-                    sums[sum] += st_exact(scratch, sum, x, y);
+                    sums[sum] += st_exact(scratch, sum, x, y, many);
                 if (flushed)
                     sums[sum] += flushed[ST_TEAM_SLOT((sum * ST_TILE + y) * ST_TILE + x)];
             }
@@ -183,23 +185,25 @@ ST_INLINE void st_flush_sums(StScoreScratch *scratch, StRect area, bool varying,
             ST_TEAM_FOR_COLUMNS (x, area.width) {
                 StExact *total = &flushed[ST_TEAM_SLOT((sum * ST_TILE + y) * ST_TILE + x)];
                 *total = (first ? 0 : *total) +
-                         (sum < ST_SUM_N || varying ? st_exact(scratch, sum, x, y) : 0);
+                         (sum < ST_SUM_N || varying ? st_exact(scratch, sum, x, y, true) : 0);
                 scratch->sums[sum][y][x] = 0;
             }
 }
 
-ST_INLINE void st_score_offsets(StWork *work) {
+ST_INLINE StRect st_window_of(const StTemplate *pattern, StRect area) {
+    return st_rect(area.x, area.y, pattern->width + area.width - 1, pattern->height + area.height - 1);
+}
+
+ST_OUTLINE void st_score_any(StWork *work) {
+    work = ST_SHARED(work);
     StScoreScratch *scratch = &work->scratch.score;
     StScoreTask task = work->score;
     task.image = ST_SHARED(task.image);
     task.pattern = ST_SHARED(task.pattern);
     const StTemplate *pattern = task.pattern;
     StRect area = task.area;
-    StRect window =
-        st_rect(area.x, area.y, pattern->width + area.width - 1, pattern->height + area.height - 1);
-    StQuantiser quantiser = st_window_quantiser(&task, window, &work->team);
-    StTemplateSums fixed = {false, (StExact)pattern->count, (StExact)pattern->sum,
-                            (StExact)pattern->squares};
+    StQuantiser quantiser = st_window_quantiser(&task, st_window_of(pattern, area), &work->team);
+    StTemplateSums fixed = {false, (StExact)pattern->count, (StExact)pattern->sum, (StExact)pattern->squares};
     StExact count = fixed.n, flushed[ST_TEAM_SLOT(ST_SUMS * ST_TILE * ST_TILE)];
 
     int tiles = st_tile_count(pattern->width, pattern->height);
@@ -209,13 +213,58 @@ ST_INLINE void st_score_offsets(StWork *work) {
             st_flush_sums(scratch, area, fixed.varying, index == ST_TILES_PER_FLUSH, flushed);
         st_add_tile(scratch, &task, index, quantiser, &fixed);
     }
-    if (tiles == 1 && task.image == &work->frame)
-        st_prefetch_rect(task.image, window, work->next_frame);
-
     if (tiles > ST_TILES_PER_FLUSH)
-        st_write_scores(scratch, area, count, fixed, fixed.varying, flushed);
+        st_write_scores(scratch, area, count, fixed, fixed.varying, true, flushed);
     else if (fixed.varying)
-        st_write_scores(scratch, area, count, fixed, true, NULL);
+        st_write_scores(scratch, area, count, fixed, true, true, NULL);
     else
-        st_write_scores(scratch, area, count, fixed, false, NULL);
+        st_write_scores(scratch, area, count, fixed, false, true, NULL);
+}
+
+/* The commonest case by itself, with a constant number of rows: a rectangle of one tile, whose
+ * window is in place and has no holes. */
+ST_INLINE void st_score_plain(StScoreScratch *scratch, const StTemplate *pattern, int width, int rows) {
+    StRect tile = st_rect(0, 0, pattern->width, pattern->height), area = st_rect(0, 0, width, rows);
+    StTemplateSums fixed = {false, (StExact)(int32_t)pattern->count, (StExact)(int32_t)pattern->sum,
+                            (StExact)(int32_t)pattern->squares};
+    st_add_products(scratch->window, &ST_GLOBAL(pattern->tiles)->bytes, tile, area, 1, scratch->sums[ST_SUM_TW]);
+    st_add_box_sums(scratch, tile, area);
+    st_team_sync();
+    st_write_scores(scratch, area, fixed.n, fixed, false, false, NULL);
+}
+
+ST_OUTLINE void st_convert_plain_window(StWork *work, StRect window) {
+    work = ST_SHARED(work);
+    StQuantiser quantiser = st_window_quantiser(&work->score, window, &work->team);
+    st_convert_window(work->score.image, window, quantiser, &work->scratch.score, false);
+}
+
+ST_INLINE void st_score_offsets(StWork *work) {
+    StScoreScratch *scratch = &work->scratch.score;
+    const StImage *image = ST_SHARED(work->score.image);
+    const StTemplate *pattern = ST_SHARED(work->score.pattern);
+    StRect area = work->score.area, window = st_window_of(pattern, area);
+    bool plain = pattern->width <= ST_TILE && pattern->height <= ST_TILE &&
+                 (int)pattern->count == pattern->width * pattern->height && !image->mask &&
+                 image->type != ST_SAMPLE_F32 && st_image_holds(image, window);
+    if (!plain) {
+        st_score_any(work);
+        return;
+    }
+    bool few = area.height <= ST_BAND_ROWS;
+    if (few)
+        st_clear_sums(scratch, ST_SUM_TW, st_rect(0, 0, area.width, ST_BAND_ROWS));
+    else
+        st_clear_sums(scratch, ST_SUM_TW, st_rect(0, 0, area.width, ST_TILE));
+    st_prefetch_rect(image, window, image == &work->frame ? work->next_frame : 0);
+    if (image->type == ST_SAMPLE_U8) {
+        st_copy_window(image, window, scratch->window);
+        st_team_sync();
+    } else {
+        st_convert_plain_window(work, window);
+    }
+    if (few)
+        st_score_plain(scratch, pattern, area.width, ST_BAND_ROWS);
+    else
+        st_score_plain(scratch, pattern, area.width, ST_TILE);
 }

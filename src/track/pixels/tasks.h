@@ -1,19 +1,27 @@
 /* Hands a task to the team and returns when it is done. */
 #pragma once
 
+#include "track/pixels/average.h"
 #include "track/pixels/context.h"
 #include "track/pixels/cut.h"
 #include "track/pixels/peaks.h"
 #include "track/pixels/score.h"
 
+/* Each task is a function of its own, or the device compiler hoists its addresses out of the team's
+ * loop and then has no registers for them. */
+ST_OUTLINE void st_score_and_list(StWork *work) {
+    work = ST_SHARED(work);
+    st_score_offsets(work);
+    st_list_peaks(work);
+}
+
 ST_INLINE void st_perform(StWork *work, StTaskKind task) {
-    if (task == ST_TASK_SCORE) {
-        st_score_offsets(work);
-        st_list_peaks(work);
-    } else if (task == ST_TASK_CUT) {
+    if (task == ST_TASK_SCORE) { st_score_and_list(work); } else if (task == ST_TASK_CUT) {
         st_cut_template(work);
     } else if (task == ST_TASK_CONTEXT) {
         st_sum_context(work);
+ } else if (task == ST_TASK_AVERAGE) {
+ st_add_to_mean(work);
     } else {
         st_sweep(work);
     }

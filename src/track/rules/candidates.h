@@ -54,7 +54,11 @@ ST_INLINE void st_span_tile(int first, int begin, int end, int *size, int *peak_
     *peak_size = first + *size - (first + *size < end) - *peak_first;
 }
 
-/* Fills the candidates with the peaks of at least `floor` and half of the highest, among the
+ST_INLINE bool st_counts(const StPeak *peak, float highest) {
+    return peak->height >= st_share_to_count(peak->x, peak->y) * highest;
+}
+
+/* Fills the candidates with the peaks of at least `floor` that count beside the highest, among the
  * offsets -radius..radius-1 around the displacement `around`. */
 ST_OUTLINE void st_find_candidates(StWork *work, const StImage *image, int slot, StVec around,
                                    int radius, float floor) {
@@ -62,6 +66,10 @@ ST_OUTLINE void st_find_candidates(StWork *work, const StImage *image, int slot,
     const StTemplate *pattern = &work->state.slots[slot];
     StScoreTask *task = &work->score;
     StVec offset = st_rounded(st_minus(around, pattern->origin));
+    /* A region that has left the frame is looked for at the edge. */
+    StRect box = work->region.box, reachable = st_reachable(ST_SHARED(image), pattern);
+    offset.x = st_clamp(offset.x, (float)(reachable.x - box.x), (float)(reachable.x + reachable.width - box.x));
+    offset.y = st_clamp(offset.y, (float)(reachable.y - box.y), (float)(reachable.y + reachable.height - box.y));
     task->image = image;
     task->pattern = pattern;
     task->centre_x = work->region.box.x + (int)offset.x;
@@ -70,9 +78,10 @@ ST_OUTLINE void st_find_candidates(StWork *work, const StImage *image, int slot,
     /* Noise alone reaches three deviations in most maps. */
     task->floor = st_max(floor, st_min(3 * st_rsqrt(pattern->moments.n), 0.5F));
     StRect area = st_rect(task->centre_x - radius, task->centre_y - radius, 2 * radius, 2 * radius);
-    area = st_intersection(area, st_reachable(ST_SHARED(image), pattern));
+    area = st_intersection(area, reachable);
     int right = area.x + area.width, bottom = area.y + area.height;
 
+    float highest = 0;
     work->candidate_count = 0;
     for (int y = area.y; y < bottom && (y == area.y || y + 2 < bottom); y += ST_TILE_STEP)
         for (int x = area.x; x < right && (x == area.x || x + 2 < right); x += ST_TILE_STEP) {
@@ -84,16 +93,16 @@ ST_OUTLINE void st_find_candidates(StWork *work, const StImage *image, int slot,
                          &task->peak_area.height);
             work->peak_count = 0;
             st_ask(work, ST_TASK_SCORE);
-            for (int i = 0; i < work->peak_count; i++) {
-                StPeak peak = work->scratch.score.peaks[i];
-                task->floor = st_max(0.5F * peak.height, task->floor);
-                st_keep_candidate(work, peak, st_plus(offset, pattern->origin));
-            }
+            for (int i = 0; i < work->peak_count; i++)
+                highest = st_max(work->scratch.score.peaks[i].height, highest);
+            for (int i = 0; i < work->peak_count; i++)
+                if (st_counts(&work->scratch.score.peaks[i], highest))
+                    st_keep_candidate(work, work->scratch.score.peaks[i], st_plus(offset, pattern->origin));
         }
 
     int kept = 0;
     for (int i = 0; i < work->candidate_count; i++)
-        if (work->candidates[i].peak.height >= task->floor)
+        if (st_counts(&work->candidates[i].peak, highest))
             work->candidates[kept++] = work->candidates[i];
     work->candidate_count = kept;
 }

@@ -16,6 +16,7 @@ typedef struct {
     StMatch match;
     float lead;      /* over the next cheapest candidate */
     float neighbour; /* the distance to the nearest peak of like height */
+float nearest; /* from the prediction to the nearest high peak, credible or not */
 } StFinding;
 
 /* The cost of scoring `height` where `expected` was. Scoring better gains nothing: a look-alike may
@@ -52,7 +53,9 @@ ST_INLINE bool st_is_credible(const StWork *work, const StMatch *match, float di
     bool as_lately = match->misfit <= 1.5F * state->misfit + 0.03F;
     if (over_noise < needed + (state->proven ? 0 : 4) || match->misfit > (afresh ? 0.5F : 0.7F))
         return false;
-    if (over_others < needed && !as_lately)
+    /* A look-alike close by explains a poor fit where the region should be. */
+ bool explained = state->crowded > 0 && !afresh && distance < 3;
+ if (over_others < needed && !as_lately && !explained)
         return false;
     if (!afresh || st_min(over_noise, over_others) > 60 || state->height == 0)
         return true;
@@ -89,9 +92,9 @@ ST_INLINE float st_lead_of(const StWork *work, int chosen) {
 }
 
 /* Context can overturn this much of a lead, and no more. */
-#define ST_CONTEXT_REACH 15.0F
+#define ST_CONTEXT_REACH 25.0F
 
-ST_INLINE void st_add_context_costs(StWork *work, int margin) {
+ST_INLINE void st_add_context_costs(StWork *work, StPrediction prediction, int margin) {
     StWitness witness = st_witness(work);
     float cheapest = work->candidates[st_cheapest(work, -1)].cost, best = 0;
     for (int i = 0; i < work->candidate_count && witness.image; i++) {
@@ -102,28 +105,55 @@ ST_INLINE void st_add_context_costs(StWork *work, int margin) {
                                                      candidate->peak.at, margin);
         best = st_max(candidate->merit, best);
     }
-    for (int i = 0; i < work->candidate_count; i++)
-        work->candidates[i].cost +=
-            st_context_cost(work->candidates[i].merit, best, work->state.slots[0].grain);
+    for (int i = 0; i < work->candidate_count && witness.image; i++) {
+        StCandidate *candidate = &work->candidates[i];
+        candidate->cost += st_context_cost(candidate->merit, best, work->state.slots[0].grain);
+        /* A jump that the surroundings did not share is rarer still. */
+        if (candidate->merit < ST_RIGID_CONTEXT && st_is_surprising(prediction, candidate->peak.at))
+            candidate->cost += ST_SURE_LEAD;
+    }
 }
 
-ST_INLINE void st_cost_candidates(StWork *work, int slot, StPrediction prediction,
-                                  int context_margin) {
+/* A neighbour in the box lowers the score without touching the feature. The fit, which looks only
+ * at the feature's slopes, knows better, so the candidate nearest to the prediction may appeal. */
+ST_INLINE void st_hear_appeal(StWork *work, int slot, StPrediction prediction, StCandidate *candidate) {
+    StMatch match = st_measure(work, slot, &candidate->peak);
+    float tolerance = 0.03F + work->state.misfit;
+    if (match.settled && match.gain < 3 * work->state.gain && 3 * match.gain > work->state.gain)
+        candidate->cost = st_min(st_step_cost(st_distance(match.shift, prediction.shift), prediction.spread) +
+                                     3 * st_log(1 + st_max(match.misfit - work->state.misfit, 0) / tolerance),
+                                 candidate->cost);
+}
+
+ST_INLINE void st_cost_candidates(StWork *work, int slot, StPrediction prediction, int context_margin) {
     if (work->candidate_count < 2)
         return;
     float highest = st_highest(work), expected = st_expected_height(work, slot, highest);
+    float least_distance = INFINITY;
+    int nearest = 0;
     for (int i = 0; i < work->candidate_count; i++) {
         StPeak peak = work->candidates[i].peak;
-        work->candidates[i].cost =
-            st_step_cost(st_distance(peak.at, prediction.shift), prediction.spread) +
-            st_likeness_cost(work, slot, peak.height, expected);
+        float distance = st_distance(peak.at, prediction.shift);
+        work->candidates[i].cost = st_step_cost(distance, prediction.spread) + st_likeness_cost(work, slot, peak.height, expected);
+        nearest = distance < least_distance ? i : nearest;
+        least_distance = st_min(distance, least_distance);
     }
+    StCandidate *appellant = &work->candidates[nearest];
+    if (work->state.gap == 0 && st_lead_of(work, nearest) < 2 * ST_SURE_LEAD && appellant->peak.height < 0.95F * expected &&
+        !st_is_surprising(prediction, appellant->peak.at) && work->state.slots[slot].moments.n * st_square(appellant->peak.height) > 20)
+        st_hear_appeal(work, slot, prediction, appellant);
+
     int chosen = st_cheapest(work, -1);
     StPeak peak = work->candidates[chosen].peak;
     bool outshone = st_likeness_cost(work, slot, peak.height, highest) > 1.5F;
-    if (outshone || st_lead_of(work, chosen) < 2 * ST_SURE_LEAD ||
-        (st_is_surprising(prediction, peak.at) && st_lead_of(work, chosen) < ST_CONTEXT_REACH))
-        st_add_context_costs(work, context_margin);
+    bool unusual = work->state.jolted || st_is_surprising(prediction, peak.at);
+    if (outshone || st_lead_of(work, chosen) < (unusual ? ST_CONTEXT_REACH : 2 * ST_SURE_LEAD))
+        st_add_context_costs(work, prediction, context_margin);
+}
+
+/* Whether a peak is a feature like the region's, and not what noise or a poor match lets in. */
+ST_INLINE bool st_is_alike(const StWork *work, int slot, float height, float own) {
+    return work->state.slots[slot].moments.n * height * height > 25 && (work->state.crowded || height > st_min(0.5F, 0.9F * own));
 }
 
 /* How far context reaches past the region's sides. */
@@ -132,13 +162,16 @@ ST_INLINE int st_context_margin(int radius) {
 }
 
 /* Searches with one template, and takes the cheapest candidate that is credible. */
-ST_OUTLINE void st_search(StWork *work, int slot, StPrediction prediction, int radius,
-                          StFinding *finding) {
+ST_OUTLINE void st_search(StWork *work, int slot, StPrediction prediction, StVec around, int radius, StFinding *finding) {
     work = ST_SHARED(work);
     const StRegionState *state = &work->state;
-    float floor = slot == state->active ? (state->gap ? 0.6F : 0.25F) * state->height : 0;
+    float floor = slot == state->active ? (state->gap ? 0.6F : 0.2F) * state->height : 0;
     finding->found = false;
-    st_find_candidates(work, &work->frame, slot, prediction.shift, radius, floor);
+    st_find_candidates(work, &work->frame, slot, around, radius, floor);
+    finding->nearest = ST_NO_RIVAL;
+    for (int i = 0; i < work->candidate_count; i++)
+        if (work->candidates[i].peak.height > 0.6F * state->height)
+            finding->nearest = st_min(st_distance(work->candidates[i].peak.at, prediction.shift), finding->nearest);
     st_cost_candidates(work, slot, prediction, st_context_margin(radius));
 
     for (int attempt = 0; attempt < st_imin(work->candidate_count, 2); attempt++) {
@@ -154,8 +187,7 @@ ST_OUTLINE void st_search(StWork *work, int slot, StPrediction prediction, int r
         finding->lead = st_lead_of(work, chosen);
         finding->neighbour = ST_NO_RIVAL;
         for (int i = 0; i < work->candidate_count; i++)
-            if (i != chosen)
-                finding->neighbour = st_min(st_distance(work->candidates[i].peak.at, match.shift),
+            if (i != chosen && st_is_alike(work, slot, work->candidates[i].peak.height, match.height)) finding->neighbour = st_min(st_distance(work->candidates[i].peak.at, match.shift),
                                             finding->neighbour);
         return;
     }

@@ -37,19 +37,22 @@ ST_OUTLINE float st_context_fidelity(StWork *work, const StImage *witness, StVec
     work->context = task;
     st_ask(work, ST_TASK_CONTEXT);
 
-    StContextSums s = work->context_sums;
-    float n = st_max(s.n, 1), aa = s.aa - s.a * s.a / n, bb = s.bb - s.b * s.b / n;
-    if (!(aa > 0 && bb > 0))
-        return 0;
-    float noise_share = st_min(pattern->noise * n / aa, 0.8F) * (pattern->structured ? 1.0F : 0.0F);
+    const StContextSums *s = &work->context_sums;
+    float variance = (s->aa - s->a * s->a / st_max(s->n, 1)) / st_max(s->n, 1);
+    float noise_share = pattern->structured ? st_min(pattern->noise / variance, 0.8F) : 0;
     float slip_share = st_min(0.25F * ST_PI * st_dot(slip, slip) / pattern->grain, 0.3F);
-    return (s.ab - s.a * s.b / n) / (sqrtf(aa) * sqrtf(bb) * (1 - noise_share) * (1 - slip_share));
+    return st_context_correlation(s) / ((1 - noise_share) * (1 - slip_share));
 }
 
-/* Surroundings that have changed for every candidate say little. */
+/* Surroundings that match this well have moved as one with the region. */
+#define ST_RIGID_CONTEXT 0.85F
+
+/* Surroundings that match no candidate well move by themselves, and say nothing. */
 ST_INLINE float st_context_cost(float fidelity, float best, float grain) {
-    if (!(best > 0))
+    float trust = st_clamp((best - 0.6F) / 0.35F, 0, 1);
+    if (trust == 0)
         return 0;
-    float shortfall = 1 - st_square(st_max(fidelity, 0) / best) - 0.01F - 0.1F / grain;
-    return 4 * st_log(1 + st_max(shortfall, 0) / (0.03F + 0.7F * st_max(1 - best * best, 0)));
+    float shortfall = st_max(1 - st_square(st_max(fidelity, 0) / best) - 0.01F - 0.1F / grain, 0);
+    float tolerance = 0.03F + 0.7F * st_max(1 - best * best, 0);
+    return trust * (4 * st_log(1 + shortfall / tolerance) + 14 * st_square(trust * trust * shortfall));
 }

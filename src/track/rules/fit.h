@@ -74,6 +74,8 @@ ST_OUTLINE void st_sweep_at(StWork *work, StVec offset, StResidual *residual) {
     StSweepTask *task = &work->sweep;
     const StTemplate *pattern = ST_SHARED(task->pattern);
     task->offset = offset;
+ task->along_x = st_place(offset.x);
+ task->along_y = st_place(offset.y);
     st_ask(work, ST_TASK_SWEEP);
     if (!task->with_moments && work->sweep_sums.frame.n != pattern->moments.n) {
         task->with_moments = true;
@@ -134,14 +136,14 @@ ST_INLINE float st_noise_power(const StResidual *r, float grain) {
 ST_INLINE StTensor st_response(StWork *work, StVec offset, const StResidual *r, bool *measured) {
     const StTemplate *pattern = ST_SHARED(work->sweep.pattern);
     const StMoments *moments = st_swept_moments(work);
-    float from_noise = 1.4F * moments->n * r->template_noise;
-    *measured = pattern->blur > 0 || r->structured > 0.08F * r->signal ||
-                st_eigenvalues(moments->gg).x < 6 * from_noise;
-    if (!*measured) {
-        StTensor known = work->sweep.with_moments ? moments->gg : pattern->response;
-        return st_tensor_scaled(st_tensor(known.xx - from_noise, known.xy, known.yy - from_noise),
-                                r->gain);
-    }
+    float blur = (float)pattern->blur;
+    float from_noise = 1.35F / (1 + blur * (2.3F + 0.6F * blur)) * moments->n * r->template_noise;
+    StTensor known = pattern->response;
+    if (work->sweep.with_moments)
+        known = st_tensor_scaled(moments->gg, st_trace(known) / st_trace(pattern->moments.gg));
+    *measured = r->structured > 0.08F * r->signal || st_eigenvalues(known).x < 4 * from_noise;
+    if (!*measured)
+        return st_tensor_scaled(st_tensor(known.xx - from_noise, known.xy, known.yy - from_noise), r->gain);
     const float step = 0.25F;
     StResidual right, down;
     st_sweep_at(work, st_vec(offset.x + step, offset.y), &right);

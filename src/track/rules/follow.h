@@ -2,12 +2,14 @@
  */
 #pragma once
 
+#include "track/rules/average.h"
 #include "track/rules/locate.h"
 #include "track/rules/templates.h"
 
 /* Beyond these standard deviations, in pixels, a row could be over a pixel off. */
 #define ST_OK_SIGMA 0.25F
 #define ST_OK_DISTORTION 0.3F
+#define ST_OK_MISFIT 0.55F
 /* How well a hand places a box, and how far off it may be for the old template to take over. */
 #define ST_MANUAL_SIGMA 0.5F
 enum {
@@ -100,22 +102,11 @@ ST_OUTLINE StRow st_place_by_hand(StWork *work, StVec shift) {
     return row;
 }
 
-/* Keeps the search where a region that has left the frame would come back. */
-ST_INLINE StPrediction st_expect(const StWork *work) {
-    StPrediction prediction = st_predict(&work->state.motion, work->state.shift, work->state.gap);
-    StRect box = work->region.box;
-    StVec least = st_vec((float)-(box.x + 2 * box.width / 3), (float)-(box.y + 2 * box.height / 3));
-    StVec most = st_vec((float)(work->frame.width - box.x - box.width / 3),
-                        (float)(work->frame.height - box.y - box.height / 3));
-    prediction.shift = st_vec(st_clamp(prediction.shift.x, least.x, most.x),
-                              st_clamp(prediction.shift.y, least.y, most.y));
-    return prediction;
-}
-
 ST_INLINE void st_miss_frame(StWork *work) {
     StRegionState *state = &work->state;
     if (state->gap == 0 && state->proven)
         st_remember_twins(work);
+    
     state->gap++;
     state->unsure_for++;
     state->calm = false;
@@ -137,6 +128,12 @@ ST_INLINE void st_learn_match(StRegionState *state, StPrediction prediction,
     state->level = match->level;
     state->gain = match->gain;
     state->neighbour = finding->neighbour;
+    state->crowded = st_imax(state->crowded - 1, 0);
+    state->twin = state->crowded ? state->twin : 0;
+    if (st_is_crowding(state, prediction, finding->neighbour)) {
+        state->crowded = ST_CROWDED_FRAMES;
+        state->twin = finding->neighbour;
+    }
     state->proven = true;
     state->gap = 0;
     if (state->in_doubt)
@@ -148,7 +145,7 @@ ST_INLINE void st_learn_match(StRegionState *state, StPrediction prediction,
 ST_INLINE StRow st_report(StWork *work, StMatch match) {
     bool sure = !work->state.in_doubt && match.settled &&
                 st_eigenvalues(match.covariance).y <= st_square(ST_OK_SIGMA) &&
-                match.distortion <= st_square(ST_OK_DISTORTION);
+                match.distortion <= st_square(ST_OK_DISTORTION) && match.misfit <= ST_OK_MISFIT;
     if (work->options.whole_pixels) {
         match.shift = st_rounded(match.whole_shift);
         if (st_distance(match.shift, work->state.shift) > 0.9F)
@@ -188,12 +185,15 @@ ST_OUTLINE StRow st_report_warped(StWork *work, StPrediction prediction, const S
 
 ST_INLINE StRow st_track_frame(StWork *work) {
     StRegionState *state = &work->state;
-    StPrediction prediction = st_expect(work);
+    StPrediction prediction = st_predict(&state->motion, state->shift, state->gap);
     StFinding finding;
     st_locate(work, prediction, &finding);
     if (!finding.found) {
         st_miss_frame(work);
-        return st_row_without_position(!state->proven ? ST_STATUS_FLAT
+        if (state->twin > 0 && state->gap == 1 && st_is_crowding(state, prediction, state->twin))
+            state->crowded = ST_CROWDED_FRAMES;
+        state->in_doubt |= !state->jolted && st_has_merged(state, prediction, &finding);
+ return st_row_without_position(!state->proven ? ST_STATUS_FLAT
                                        : st_share_in_frame(work, prediction.shift) < 0.6F
                                            ? ST_STATUS_OUTSIDE
                                            : ST_STATUS_LOST);
@@ -205,8 +205,11 @@ ST_INLINE StRow st_track_frame(StWork *work) {
     const StMatch *match = &finding.match;
     st_learn_match(state, prediction, &finding);
     StRow row = st_report(work, *match);
+    state->intruded &= outworn;
+ if (!outworn && st_wants_mean(work, match))
+ st_average_match(work, match);
     if (outworn && st_share_in_frame(work, match->shift) > 0.75F &&
-        (work->options.template_mode == ST_TEMPLATE_PREVIOUS || !st_is_intruded(work, match))) {
+        st_may_renew(work, match)) {
         /* The frame's noise enters the links before and after it with opposite signs, so little of
          * a link's variance is passed on. */
         StVec before = state->slots[match->slot].variance;
@@ -242,9 +245,11 @@ ST_INLINE StRow st_follow_frame(StWork *work, StFrameFlags frame) {
         return state->dormant ? row : (state->row = row);
     }
     bool known = starts ? !region->averaged : frame.repeated;
-    if (!state->dormant && !known)
-        state->row = st_track_frame(work);
-    return state->row;
+    if (state->dormant || known)
+        return state->row;
+    state->jolted = state->likeness > 0.2F && frame.likeness < 0.5F * state->likeness;
+    state->likeness += (state->likeness > 0 ? 0.3F : 1.0F) * (frame.likeness - state->likeness);
+    return state->row = st_track_frame(work);
 }
 
 /* `work` holds the region and its state. */

@@ -18,17 +18,22 @@ ST_INLINE bool st_is_flawless(const StMatch *match) {
  * allows cannot be beaten by any offset further out. */
 ST_INLINE bool st_glance(StWork *work, StPrediction prediction, StFinding *finding) {
     StRegionState *state = &work->state;
-    if (!state->calm || state->glances >= ST_GLANCES_PER_SEARCH ||
+    if (!state->calm || state->jolted || state->glances >= ST_GLANCES_PER_SEARCH ||
         work->options.radius <= ST_GLANCE_RADIUS)
         return false;
-    st_find_candidates(work, &work->frame, state->active, prediction.shift, ST_GLANCE_RADIUS,
-                       0.8F * state->height);
+    const StTemplate *pattern = &state->slots[state->active];
+    /* A look-alike seen at the last search must not have had time to come close. */
+    float room = state->neighbour - 2 * sqrtf(pattern->grain);
+    if (room < 0 || room * room < 18 * state->motion.spread * (float)(state->glances + 1))
+        return false;
+    st_find_candidates(work, &work->frame, state->active, prediction.shift, ST_GLANCE_RADIUS, 0.8F * state->height);
     if (work->candidate_count != 1)
         return false;
     StPeak peak = work->candidates[0].peak;
     float distance = st_distance(peak.at, prediction.shift);
-    if (distance > st_min(2.5F, 0.25F * state->neighbour) || st_is_surprising(prediction, peak.at))
-        return false;
+    if (distance > st_min(2.5F, 0.25F * state->neighbour) || st_is_surprising(prediction, peak.at) ||
+ peak.height < 0.96F * state->height - 0.1F / pattern->grain - 3 * (1 - st_square(state->height)) * st_rsqrt(pattern->moments.n))
+ return false;
     finding->match = st_measure(work, state->active, &peak);
     finding->found =
         st_is_flawless(&finding->match) && st_is_credible(work, &finding->match, distance);
@@ -39,7 +44,7 @@ ST_INLINE bool st_glance(StWork *work, StPrediction prediction, StFinding *findi
 
 /* Wide searches thin out, so that one that succeeds is late by about a twelfth of the absence. */
 ST_INLINE bool st_take_wide_turn(StRegionState *state) {
-    if (state->unsure_for < state->next_wide)
+    if (state->unsure_for < state->next_wide && !state->jolted)
         return false;
     state->next_wide =
         state->unsure_for + st_imin(1 + state->unsure_for / 12, state->proven ? 128 : 1 << 20);
@@ -50,10 +55,8 @@ ST_INLINE bool st_take_wide_turn(StRegionState *state) {
 }
 
 /* The first template stands by for when the look has come back. */
-ST_INLINE void st_search_with_both(StWork *work, StPrediction prediction, int radius,
-                                   StFinding *finding) {
-    for (int slot = work->state.active;; slot = 0) {
-        st_search(work, slot, prediction, radius, finding);
+ST_INLINE void st_search_with_both(StWork *work, StPrediction prediction, StVec around, int radius, StFinding *finding) { for (int slot = work->state.active;; slot = 0) {
+        st_search(work, slot, prediction, around, radius, finding);
         if (finding->found || slot == 0)
             return;
     }
@@ -63,12 +66,12 @@ ST_INLINE void st_search_with_both(StWork *work, StPrediction prediction, int ra
 ST_OUTLINE bool st_identify(StWork *work, StFinding *finding) {
     StPrediction anywhere = {work->state.shift, st_square(2 * ST_RADIUS_OF(3))};
     StFinding found;
-    st_search(work, 0, anywhere, ST_RADIUS_OF(3), &found);
+    st_search(work, 0, anywhere, anywhere.shift, ST_RADIUS_OF(3), &found);
     if (!found.found || found.lead < 1.5F * ST_SURE_LEAD || found.match.misfit > 0.2F)
         return false;
     anywhere.shift = found.match.shift;
     anywhere.spread = st_square(ST_RADIUS_OF(3) / 3.0F);
-    work->state.twin_at_loss = 0;
+    work->state.twin = 0;
     if (st_lead_over_twins(work, anywhere, &found.match) < 2.5F * ST_SURE_LEAD)
         return false;
     *finding = found;
@@ -76,10 +79,16 @@ ST_OUTLINE bool st_identify(StWork *work, StFinding *finding) {
 }
 
 /* Whether a match nearby might be the poor second to one further out. */
-ST_INLINE bool st_is_suspect(const StRegionState *state, StPrediction prediction,
-                             const StFinding *finding) {
-    return finding->match.misfit > 3 * state->misfit + 0.15F ||
-           (finding->lead < 2 * ST_SURE_LEAD && st_is_surprising(prediction, finding->match.shift));
+ST_INLINE bool st_is_suspect(StWork *work, StPrediction prediction, const StFinding *finding) {
+    const StRegionState *state = &work->state;
+    if (finding->match.misfit > 3 * state->misfit + 0.15F)
+        return true;
+    bool surprising = st_is_surprising(prediction, finding->match.shift);
+    if (surprising && finding->lead < 2 * ST_SURE_LEAD)
+        return true;
+    StWitness witness = st_witness(work);
+    return (surprising || state->jolted) && witness.image && !state->in_doubt &&
+           st_context_fidelity(work, witness.image, witness.shift, finding->match.shift, ST_TILE) < ST_RIGID_CONTEXT;
 }
 
 ST_INLINE void st_search_further(StWork *work, StPrediction prediction, StFinding *finding) {
@@ -87,7 +96,7 @@ ST_INLINE void st_search_further(StWork *work, StPrediction prediction, StFindin
     bool far = !finding->found && state->proven && state->wide_searches % 8 == 2;
     int radius = st_imax(far ? ST_FAR_RADIUS : ST_WIDE_RADIUS, work->options.radius + ST_TILE_STEP);
     StFinding wide;
-    st_search_with_both(work, prediction, radius, &wide);
+    st_search_with_both(work, prediction, prediction.shift, radius, &wide);
     if (wide.found)
         *finding = wide;
 }
@@ -95,10 +104,14 @@ ST_INLINE void st_search_further(StWork *work, StPrediction prediction, StFindin
 ST_OUTLINE void st_locate_fully(StWork *work, StPrediction prediction, StFinding *finding) {
     work = ST_SHARED(work);
     StRegionState *state = &work->state;
-    st_search_with_both(work, prediction, work->options.radius, finding);
-    bool remembered = finding->found && st_lead_over_remembered(
+    st_search_with_both(work, prediction, prediction.shift, work->options.radius, finding);
+    /* What was hidden may as well have stopped as gone on. */
+    if (!finding->found && state->gap > 0 && 2 * st_distance(prediction.shift, state->shift) > (float)work->options.radius)
+        st_search_with_both(work, prediction, state->shift, work->options.radius, finding);
+    state->in_doubt |= !state->jolted && st_has_merged(state, prediction, finding);
+ bool remembered = finding->found && state->gap > 0 && st_lead_over_remembered(
                                             state, prediction, finding->match.shift) < ST_SURE_LEAD;
-    bool unsure = !finding->found || remembered || st_is_suspect(state, prediction, finding) ||
+    bool unsure = !finding->found || remembered || st_is_suspect(work, prediction, finding) ||
                   (state->gap > 0 && finding->lead < ST_SURE_LEAD);
     bool wide_turn = (unsure || state->in_doubt) && st_take_wide_turn(state);
     if (state->in_doubt && wide_turn && st_identify(work, finding)) {
@@ -110,18 +123,17 @@ ST_OUTLINE void st_locate_fully(StWork *work, StPrediction prediction, StFinding
         st_search_further(work, prediction, finding);
     if (state->gap > 0 && unsure && !wide_turn)
         finding->found = false;
-    if (!finding->found || (state->in_doubt && state->gap == 0))
+    if (!finding->found)
         return;
 
     if (state->gap > 0 || st_is_surprising(prediction, finding->match.shift)) {
         float lead = st_lead_over_twins(work, prediction, &finding->match);
-        /* After a loss only a sure match will do; a guess would end the search. */
+        /* After a loss only a sure match will do; a guess would end the search, and each frame
+ * is another chance for a twin to wander in. */
         finding->lead = st_min(lead, finding->lead);
-        finding->found = state->gap > 0 ? finding->lead >= ST_SURE_LEAD : lead > -ST_SURE_LEAD;
+        finding->found = state->gap > 0 ? finding->lead >= ST_SURE_LEAD + st_log((float)state->gap) : lead > -ST_SURE_LEAD;
     }
-    if (finding->found &&
-        (finding->lead < ST_SURE_LEAD || st_has_merged(state, prediction, finding)))
-        state->in_doubt = true;
+    state->in_doubt |= finding->found && finding->lead < ST_SURE_LEAD;
 }
 
 ST_INLINE void st_locate(StWork *work, StPrediction prediction, StFinding *finding) {

@@ -80,6 +80,17 @@ ST_OUTLINE bool st_is_intruded(StWork *work, const StMatch *match) {
     return false;
 }
 
+/* Once an intruder covers a part of every quarter, only the memory of its coming gives it away. */
+ST_INLINE bool st_may_renew(StWork *work, const StMatch *match) {
+    StRegionState *state = &work->state;
+    if (work->options.template_mode == ST_TEMPLATE_PREVIOUS)
+        return true;
+    if (state->crowded > 0 || (state->intruded && match->misfit > 0.4F))
+        return false;
+    state->intruded = st_is_intruded(work, match);
+    return !state->intruded;
+}
+
 /* Moves the match to the oldest template that fits, and returns whether none does. */
 ST_INLINE bool st_prefer_oldest(StWork *work, StMatch *match) {
     const StRegionState *state = &work->state;

@@ -6,7 +6,7 @@
 #include "track/rules/choose.h"
 
 /* A twin scores at least this share of what the region does. */
-#define ST_TWIN_LIKENESS 0.8F
+#define ST_TWIN_LIKENESS 0.7F
 
 /* Leaves the look-alikes in `witness` as the candidates. */
 ST_INLINE void st_find_twins(StWork *work, StWitness witness, int slot, StVec around, int radius,
@@ -28,24 +28,27 @@ ST_INLINE void st_find_twins(StWork *work, StWitness witness, int slot, StVec ar
 ST_OUTLINE void st_remember_twins(StWork *work) {
     StRegionState *state = &work->state;
     StWitness witness = {&work->previous, state->shift};
-    state->twin_at_loss = 0;
+    
     if (!work->previous.pixels || state->height == 0)
         return;
-    st_find_twins(work, witness, state->active, state->shift, ST_RADIUS_OF(3), state->height);
+    st_find_twins(work, witness, state->active, state->shift, ST_RADIUS_OF(3),
+ state->height / sqrtf(1 - state->misfit));
     for (int i = 0; i < work->candidate_count; i++) {
         float distance = st_distance(work->candidates[i].peak.at, state->shift);
-        if (i == 0 || distance < state->twin_at_loss)
-            state->twin_at_loss = distance;
+        if (state->twin == 0 || distance < state->twin)
+            state->twin = distance;
     }
 }
 
-/* By motion alone, how much likelier a match is the region than the twin seen at its loss. */
+/* By motion alone, how much likelier a match is the region than the twin last seen beside it. */
 ST_INLINE float st_lead_over_remembered(const StRegionState *state, StPrediction prediction,
                                         StVec shift) {
-    if (state->gap == 0 || state->twin_at_loss == 0)
+    if (state->twin == 0)
         return ST_NO_RIVAL;
     float distance = st_distance(shift, prediction.shift);
-    return st_step_cost(st_max(state->twin_at_loss - distance, 0), prediction.spread) -
+    /* Peaks that nearly touch seem further apart than they are. */
+ float apart = state->crowded ? 0.8F * state->twin : state->twin;
+ return st_step_cost(st_max(apart - distance, 0), prediction.spread) -
            st_step_cost(distance, prediction.spread);
 }
 
@@ -87,14 +90,23 @@ ST_OUTLINE float st_lead_over_twins(StWork *work, StPrediction prediction, const
         lead = st_min(work->candidates[i].cost + context - own_cost, lead);
         by_context = st_min(context - st_context_cost(own, best, grain), by_context);
     }
-    return st_min(lead, remembered + by_context);
+    /* A jump that the surroundings made too is the stage's, not a change of identity. */
+    return own > ST_RIGID_CONTEXT && state->gap == 0 && distance > 2 * state->twin ? lead : st_min(lead, remembered + by_context);
 }
 
-/* Whether the region has just run together with a look-alike, into one peak that is neither. */
-ST_INLINE bool st_has_merged(const StRegionState *state, StPrediction prediction,
-                             const StFinding *finding) {
-    float step = sqrtf(prediction.spread), width = sqrtf(state->slots[finding->match.slot].grain);
-    return state->neighbour < 2.2F * width + 2 * step &&
-           finding->neighbour > state->neighbour + 4 * step + 2 &&
-           finding->match.distortion > st_square(0.15F) && finding->match.misfit > 0.05F;
+enum { ST_CROWDED_FRAMES = 6 };
+
+/* Whether a peak this far off could run together with the region's in the next frame. */
+ST_INLINE bool st_is_crowding(const StRegionState *state, StPrediction prediction, float distance) {
+    return distance < 2.5F * sqrtf(state->slots[state->active].grain) + 3 * sqrtf(prediction.spread);
+}
+
+/* Whether the region has run together with a look-alike, into one peak that is neither. If it is
+ * only hidden on the flank of a brighter one, their peak is further off. */
+ST_INLINE bool st_has_merged(const StRegionState *state, StPrediction prediction, const StFinding *finding) {
+    if (state->crowded == 0)
+        return false;
+    if (!finding->found)
+        return finding->nearest < 1.6F * sqrtf(state->slots[state->active].grain) && state->height > 0;
+    return !st_is_crowding(state, prediction, finding->neighbour) && (state->gap > 2 || finding->match.distortion > st_square(finding->neighbour < 1.5F * state->twin ? 0.25F : 0.15F));
 }
