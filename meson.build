@@ -32,6 +32,7 @@ subdir('src')
 subdir('ui')
 subdir('po')
 subdir('data')
+subdir('examples')
 subdir('tests')
 
 doc_dir = get_option('datadir') / 'doc' / 'spiraltrack'

@@ -15,11 +15,13 @@ ST_INLINE const unsigned *st_window_words(const StWindow window, int y) {
 template <int Turns>
 ST_INLINE void st_copy_rows(const StImage *image, StRect rect, StWindow window) {
     int word = threadIdx.x % 16, top = threadIdx.x / 16 % 8, stride = image->stride;
-    const uint8_t *from = ST_GLOBAL(image->pixels) + (ptrdiff_t)rect.y * stride + (rect.x & ~3) + 4 * word;
+    const uint8_t *from =
+        ST_GLOBAL(image->pixels) + (ptrdiff_t)rect.y * stride + (rect.x & ~3) + 4 * word;
     unsigned low[Turns], high[Turns];
     ST_UNROLL
     for (int i = 0; i < Turns; i++) {
-        const unsigned *words = (const unsigned *)(from + (unsigned)(min(top + 8 * i, rect.height - 1) * stride));
+        const unsigned *words =
+            (const unsigned *)(from + (unsigned)(min(top + 8 * i, rect.height - 1) * stride));
         low[i] = words[0];
         high[i] = words[1];
     }
@@ -47,7 +49,9 @@ ST_INLINE void st_multiply(int (&sums)[4], uint2 upper, uint2 lower, uint2 colum
  * at 8 vertical offsets. The warps take every fourth window row, so that each is shifted once and
  * ten template fragments serve for all. */
 template <int Bands>
-ST_INLINE void st_add_band_products(const StWindow window, const StByteTile *bytes, unsigned weight, StSumMap map) { constexpr int Fragments = (ST_TILE + ST_BAND_ROWS) / ST_BANDS;
+ST_INLINE void st_add_band_products(const StWindow window, const StByteTile *bytes, unsigned weight,
+                                    StSumMap map) {
+    constexpr int Fragments = (ST_TILE + ST_BAND_ROWS) / ST_BANDS;
     int group = st_lane() / 4, member = st_lane() % 4;
     /* This order of the columns spreads a warp's results over all banks. */
     int lag = group / 2 + 4 * (group % 2);
@@ -137,7 +141,8 @@ ST_INLINE void st_sum_along_row(const unsigned *words, int width, int count, uin
     }
 }
 
-ST_INLINE void st_sum_down(const StBoxScratch *box, int x, int top, int rows, unsigned *sum, unsigned *squares) {
+ST_INLINE void st_sum_down(const StBoxScratch *box, int x, int top, int rows, unsigned *sum,
+                           unsigned *squares) {
     ST_UNROLL
     for (int y = 0; y < ST_TILE - 1; y++) {
         *sum += y < rows ? box->sums[top + y][x] : 0;

@@ -41,12 +41,15 @@ ST_INLINE int st_warp() {
 }
 
 /* These are written so that a constant count gives a constant number of turns. */
-#define ST_TEAM_STRIDE(i, first, stride, count) \
+#define ST_TEAM_STRIDE(i, first, stride, count)                                                  \
     for (int i##_base = 0, i = (first); i##_base < (count); i##_base += (stride), i += (stride)) \
         if (i < (count))
 #define ST_TEAM_FOR(i, count) ST_TEAM_STRIDE(i, threadIdx.x % ST_TEAM_SIZE, ST_TEAM_SIZE, count)
+#define ST_TEAM_FOR_FEW(i, count) if (int i = threadIdx.x % ST_TEAM_SIZE; i < (count))
 #define ST_TEAM_FOR_ROWS(y, count) ST_TEAM_STRIDE(y, st_warp(), ST_BANDS, count)
-#define ST_TEAM_FOR_ROWS_UP_TO(y, count, most) ST_UNROLL ST_TEAM_FOR_ROWS(y, most)
+#define ST_TEAM_FOR_ROWS_UP_TO(y, count, most) \
+    ST_UNROLL                                  \
+    ST_TEAM_FOR_ROWS (y, most)
 #define ST_TEAM_FOR_COLUMNS(x, count) if (int x = st_lane(); true)
 #define ST_TEAM_FOR_LANES(x, count) if (constexpr int x = 0; true)
 #define ST_TEAM_FOR_SPANS(x, count) _Pragma("unroll 1") for (int x = 0; x < (count); x += ST_LANES)
@@ -83,7 +86,13 @@ ST_INLINE bool st_team_any(bool flag) {
 }
 
 ST_INLINE int st_team_claim(int *counter) {
-    return atomicAdd(counter, 1);
+    /* Few threads get here at once, so atomicAdd()'s pooling within the warp only costs time. */
+    int before;
+    asm volatile("atom.shared.inc.u32 %0, [%1], 0x7fffffff;"
+                 : "=r"(before)
+                 : "r"((unsigned)__cvta_generic_to_shared(counter))
+                 : "memory");
+    return before;
 }
 
 ST_INLINE void st_prefetch(const void *address) {
@@ -136,7 +145,7 @@ ST_INLINE unsigned st_lanes_reaching(float value, float floor) {
 }
 
 ST_INLINE int st_lowest_bit(unsigned bits) {
- return __ffs(bits) - 1;
+    return __ffs(bits) - 1;
 }
 
 ST_INLINE int st_next_lane(unsigned *bits) {
@@ -173,12 +182,13 @@ ST_INLINE float st_clipped_samples(const StImage *image, int x, int y) {
     unsigned word = *(const unsigned *)(row + (byte & ~3));
     unsigned bits = word >> 8 * (byte & 3) & (image->type == ST_SAMPLE_U8 ? 0xff : 0xffff);
     float sample = image->type == ST_SAMPLE_F32 ? __uint_as_float(word) : (float)bits;
-    bool counts = !image->mask || ST_GLOBAL(image->mask)[(ptrdiff_t)near_y * image->mask_stride + near_x];
+    bool counts =
+        !image->mask || ST_GLOBAL(image->mask)[(ptrdiff_t)near_y * image->mask_stride + near_x];
     return near_x == x && near_y == y && counts ? sample : NAN;
 }
 
 ST_INLINE float st_team_max(StTeam *team, int slot, float value) {
-    #if __CUDA_ARCH__ >= 800
+#if __CUDA_ARCH__ >= 800
     /* With the lower bits of negative numbers flipped, floats order as integers do. */
     int bits = __float_as_int(value);
     bits = __reduce_max_sync(~0U, bits ^ (bits >> 31 & INT32_MAX));

@@ -38,7 +38,8 @@ extern "C" __global__ void __launch_bounds__(ST_TEAM_SIZE, 4)
     st_write_map_tile(&work, &job, st_tile_rect(job.area.width, job.area.height, blockIdx.x));
 }
 
-extern "C" __global__ void __launch_bounds__(ST_TEAM_SIZE, 4) compare(const __grid_constant__ StTrackJob job) {
+extern "C" __global__ void __launch_bounds__(ST_TEAM_SIZE, 4)
+    compare(const __grid_constant__ StTrackJob job) {
     __shared__ StWork work;
     if (st_team_first())
         st_set_comparison(&work, &job, blockIdx.x);
@@ -68,7 +69,9 @@ ST_INLINE void despeckle_run(const StImage *image, int run, int y, float floor, 
     unsigned steps = 0;
     ST_UNROLL
     for (int i = 1; i < Count; i++)
-        steps |= (unsigned)!(fabsf((float)samples[i] - (float)samples[i - 1]) <= fminf(floor, FLT_MAX)) << i;
+        steps |=
+            (unsigned)!(fabsf((float)samples[i] - (float)samples[i - 1]) <= fminf(floor, FLT_MAX))
+            << i;
     /* A run's first and last pixels have a neighbour outside it. */
     int first = run * Count, after = first + Count;
     float before = st_raw_sample(image, st_imax(first - 1, 0), y, Type);

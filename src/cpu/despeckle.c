@@ -5,24 +5,29 @@
 #include <float.h>
 #include <glib.h>
 
-enum { RUN = 64 };
+enum {
+    RUN = 64
+};
 
 /* A quick test in the samples' own width, which every speckle passes: it is more than `floor` from
- * the middle two of the four pixels beside it. Marks a run's suspects, and says if there are any. */
-#define DEFINE_SIEVE(name, Sample) \
+ * the middle two of the four pixels beside it. Marks a run's suspects, and says if there are any.
+ */
+#define DEFINE_SIEVE(name, Sample)                                                              \
     static bool name(const Sample *above, const Sample *row, const Sample *below, Sample floor, \
-                     uint8_t *restrict suspects) { \
-        uint8_t any = 0; \
-        for (int x = 0; x < RUN; x++) { \
-            Sample left = row[x - 1], right = row[x + 1], up = above[x], down = below[x], pixel = row[x]; \
-            Sample a = MAX(left, right), b = MAX(up, down), c = MIN(left, right), d = MIN(up, down); \
-            Sample first = MIN(a, b), second = MAX(c, d); \
-            Sample low = MIN(first, second), high = MAX(first, second); \
-            Sample over = MAX(pixel, high) - high, under = low - MIN(pixel, low); \
-            suspects[x] = !((over <= floor) & (under <= floor)); \
-            any |= suspects[x]; \
-        } \
-        return any; \
+                     uint8_t *restrict suspects) {                                              \
+        uint8_t any = 0;                                                                        \
+        for (int x = 0; x < RUN; x++) {                                                         \
+            Sample left = row[x - 1], right = row[x + 1], up = above[x], down = below[x],       \
+                   pixel = row[x];                                                              \
+            Sample a = MAX(left, right), b = MAX(up, down), c = MIN(left, right),               \
+                   d = MIN(up, down);                                                           \
+            Sample first = MIN(a, b), second = MAX(c, d);                                       \
+            Sample low = MIN(first, second), high = MAX(first, second);                         \
+            Sample over = MAX(pixel, high) - high, under = low - MIN(pixel, low);               \
+            suspects[x] = !((over <= floor) & (under <= floor));                                \
+            any |= suspects[x];                                                                 \
+        }                                                                                       \
+        return any;                                                                             \
     }
 DEFINE_SIEVE(sift_bytes, uint8_t)
 DEFINE_SIEVE(sift_words, uint16_t)
@@ -63,7 +68,8 @@ void ST_CPU_NAME(st_despeckle)(const StImage *image, float floor) {
         /* The sieve sees padding beside a row's ends. */
         for (int x = 0; x <= last; x += MAX(last, 1))
             if (!(fabsf(st_raw_sample(image, x, y, image->type) -
-                        st_raw_sample(image, x ? x - 1 : MIN(1, last), y, image->type)) <= MIN(floor, FLT_MAX)))
+                        st_raw_sample(image, x ? x - 1 : MIN(1, last), y, image->type)) <=
+                  MIN(floor, FLT_MAX)))
                 examine(image, x, y, floor, repairs);
         for (int first = 0; first < last; first += RUN) {
             uint8_t suspects[RUN];

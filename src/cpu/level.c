@@ -1,6 +1,7 @@
 #include "cpu/level.h"
 
 #include <glib.h>
+#include <sys/auxv.h>
 
 static StCpuLevel best_level(void) {
 #ifdef __x86_64__
@@ -10,6 +11,8 @@ static StCpuLevel best_level(void) {
     bool avx512 = __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
                   __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512vnni");
     return avx512 ? ST_CPU_AVX512 : ST_CPU_AVX2;
+#elif defined(__aarch64__)
+    return getauxval(AT_HWCAP) & HWCAP_ASIMDDP ? ST_CPU_NEON : ST_CPU_C;
 #else
     return ST_CPU_C;
 #endif

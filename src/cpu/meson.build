@@ -18,7 +18,9 @@ if host_machine.cpu_family() == 'x86_64'
     'avx2': avx2_flags,
     'avx512': avx2_flags + ['-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl', '-mavx512vnni',
       '-mprefer-vector-width=512'],
-  }
+    }
+elif host_machine.cpu_family() == 'aarch64'
+  cpu_levels += {'neon': ['-march=armv8.2-a+dotprod']}
 endif
 
 # No fuzz target runs these kernels, and instrumenting them takes minutes.

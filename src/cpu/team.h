@@ -48,13 +48,14 @@ typedef float StPartials[ST_BANDS][ST_TILE];
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the first argument is declared
 #define ST_TEAM_FOR(i, count) for (int i = 0; i < (count); i++)
+#define ST_TEAM_FOR_FEW(i, count) ST_TEAM_FOR (i, count) /* at most 128 */
 #define ST_TEAM_FOR_ROWS(y, count) ST_TEAM_FOR (y, count)
 /* On the GPU this always runs on to `most`, so that all of its loads can be under way at once. */
 #define ST_TEAM_FOR_ROWS_UP_TO(y, count, most) ST_TEAM_FOR (y, count)
 /* Along a tile's row, a pixel or a vector at a time. Both may run on to the end of the tile. */
-#define ST_TEAM_FOR_COLUMNS(x, count) \
+#define ST_TEAM_FOR_COLUMNS(x, count)                                   \
     for (int x##_first = 0; x##_first < (count); x##_first += ST_LANES) \
-        _Pragma("GCC unroll 1") for (int x = x##_first; x < x##_first + ST_LANES; x++)
+    _Pragma("GCC unroll 1") for (int x = x##_first; x < x##_first + ST_LANES; x++)
 #define ST_TEAM_FOR_LANES(x, count) for (int x = 0; x < (count); x += ST_LANES)
 /* Along a longer row, a vector at a time. */
 #define ST_TEAM_FOR_SPANS(x, count) ST_TEAM_FOR_LANES (x, count)
@@ -174,7 +175,7 @@ ST_INLINE unsigned st_lanes_reaching(StLanes lanes, float floor) {
 }
 
 ST_INLINE int st_lowest_bit(unsigned bits) {
- return __builtin_ctz(bits);
+    return __builtin_ctz(bits);
 }
 
 /* Takes the next lane out of such bits. */
@@ -248,11 +249,14 @@ ST_INLINE StLanes st_clipped_samples(const StImage *image, int x, int y) {
 
 /* The same for the other borders. */
 ST_INLINE StLanes st_extended_samples(const StImage *image, int x, int y) {
-    return st_image_holds(image, st_rect(x, y, ST_LANES, 1)) ? st_clipped_samples(image, x, y) : st_each_sample(image, x, y);
+    return st_image_holds(image, st_rect(x, y, ST_LANES, 1)) ? st_clipped_samples(image, x, y)
+                                                             : st_each_sample(image, x, y);
 }
 
 /* The greatest of all lanes in the team. The team must meet between two uses of a slot (0 to 2). */
-ST_INLINE float st_team_max(StTeam *team, int slot, StLanes lanes) { (void)team; (void)slot;
+ST_INLINE float st_team_max(StTeam *team, int slot, StLanes lanes) {
+    (void)team;
+    (void)slot;
 #if defined(__AVX512F__)
     return _mm512_reduce_max_ps(lanes);
 #else

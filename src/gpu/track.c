@@ -84,7 +84,7 @@ static bool load_module(StGpuTracker *t, GError **error) {
            (t->follow = st_gpu_module_kernel(t->module, "follow", error)) &&
            (t->despeckle = st_gpu_module_kernel(t->module, "despeckle", error)) &&
            (t->compare = st_gpu_module_kernel(t->module, "compare", error)) &&
-(t->map = st_gpu_module_kernel(t->module, "map", error)) &&
+           (t->map = st_gpu_module_kernel(t->module, "map", error)) &&
            (t->maxima = st_gpu_module_kernel(t->module, "maxima", error)) &&
            (t->constant_regions = st_gpu_module_symbol(t->module, "regions", error));
 }

@@ -6,7 +6,7 @@
 
 /* Seconds, as measured on real footage; see docs/performance.md. */
 static const double cpu_tile_s[] = {
-    [ST_CPU_C] = 150e-6, [ST_CPU_AVX2] = 8e-6, [ST_CPU_AVX512] = 4e-6};
+    [ST_CPU_C] = 150e-6, [ST_CPU_AVX2] = 8e-6, [ST_CPU_AVX512] = 4e-6, [ST_CPU_NEON] = 20e-6};
 static const double gpu_tile_s = 20e-6; /* for a whole group, side by side */
 static const double gpu_start_s = 0.6;
 static const double gpu_run_s = 0.1; /* a guess at the part of that which every run pays again */

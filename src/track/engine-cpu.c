@@ -134,7 +134,7 @@ StEngine *st_cpu_engine_new(const StEngine *base, const StEngineOptions *options
         .base = *base,
         .kernels = ST_CPU_PICK(st_track_kernels, st_cpu_level()),
         .despeckle = ST_CPU_PICK(st_despeckle, st_cpu_level()),
-.workers = st_workers_new(options->devices.threads),
+        .workers = st_workers_new(options->devices.threads),
         .roster = st_roster_new(options->regions, options->region_count, &options->pass),
     };
     engine->base.track = track;

@@ -29,7 +29,9 @@ template <typename T> ST_INLINE T *st_in_global(T *pointer) {
 
 template <typename T> ST_INLINE T *st_in_shared(T *pointer) {
     unsigned address;
-    asm("{ .reg .u64 a; cvta.to.shared.u64 a, %1; cvt.u32.u64 %0, a; }" : "=r"(address) : "l"(pointer));
+    asm("{ .reg .u64 a; cvta.to.shared.u64 a, %1; cvt.u32.u64 %0, a; }"
+        : "=r"(address)
+        : "l"(pointer));
     return (T *)__cvta_shared_to_generic(address);
 }
 #define ST_GLOBAL(pointer) st_in_global(pointer)
@@ -58,9 +60,9 @@ typedef struct {
 } StByteTile;
 
 typedef struct __attribute__((aligned(64))) {
-    StByteTile bytes;  /* what the search correlates: denoised, 0 outside the shape */
-    StByteTile inside; /* 1 or 0 */
-    float value[ST_TILE][ST_TILE];   /* (pixel - level) × unit, NaN outside the shape */
+    StByteTile bytes;              /* what the search correlates: denoised, 0 outside the shape */
+    StByteTile inside;             /* 1 or 0 */
+    float value[ST_TILE][ST_TILE]; /* (pixel - level) × unit, NaN outside the shape */
     float slope_x[ST_TILE][ST_TILE], slope_y[ST_TILE][ST_TILE]; /* the fit's weights */
     /* Summed-area tables of `bytes`, for when the frame's edge cuts the template. */
     int32_t sum[ST_TILE + 1][ST_TILE + 1], squares[ST_TILE + 1][ST_TILE + 1];
@@ -125,31 +127,35 @@ typedef struct {
     StWarp warp;
     StMotionModel motion;
     float height, misfit; /* of matches lately; a height of 0 is unknown */
-    float likeness; /* of consecutive frames lately */
- float level, gain;    /* of the latest match */
+    float likeness;       /* of consecutive frames lately */
+    float level, gain;    /* of the latest match */
     float neighbour;      /* the distance to the nearest other peak at the last full search */
-    float twin; /* the distance to a look-alike that is close, or was when the region was lost; or 0 */
-    int gap;            /* frames since the region was last held */
-    int unsure_for;     /* frames since it was last held beyond doubt */
-    int next_wide;      /* the value of `unsure_for` at which a wide search is due */
-    int wide_searches;  /* since then */
-    int glances;        /* since the last full search */
+    float twin; /* the distance to a look-alike that is close, or was when the region was lost; or 0
+                 */
+    int gap;    /* frames since the region was last held */
+    int unsure_for;    /* frames since it was last held beyond doubt */
+    int last_wide;     /* the value of `unsure_for` at the latest wide search */
+    int poor;          /* how many of the latest matches were too imprecise to be ok */
+    int wide_searches; /* since it was last held beyond doubt */
+    int glances;       /* since the last full search */
     int crowded;  /* frames for which a look-alike that came close may still be there, unseen */
     int averaged; /* frames in the running mean */
- int next_manual;
+    int next_manual;
     bool started;
     bool dormant;  /* there is no template to track; `row` says why */
     bool proven;   /* the template is known to be more than noise */
     bool in_doubt; /* the region may have passed to a look-alike */
-    bool jolted; /* this frame is far less like the one before than usual: the stage may have jumped */
- bool intruded; /* something came in from the side, and the template has not fitted since */
- bool calm;     /* the last match was flawless and where predicted */
+    bool jolted; /* this frame is far less like the one before than usual: the stage may have jumped
+                  */
+    bool intruded; /* something came in from the side, and the template has not fitted since */
+    bool calm;     /* the last match was flawless and where predicted */
 } StRegionState;
 
 typedef struct {
     int index;
     bool damaged, repeated;
-    float likeness; /* the correlation of its middle with the frame before; the engine fills it in */
+    float
+        likeness; /* the correlation of its middle with the frame before; the engine fills it in */
 } StFrameFlags;
 
 /* One batch of frames for all regions. A count of 0 only cuts the seeded regions' templates. */

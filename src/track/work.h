@@ -16,7 +16,7 @@ typedef enum {
     ST_TASK_NORMAL_EQUATIONS,
     ST_TASK_CUT,
     ST_TASK_CONTEXT,
- ST_TASK_AVERAGE,
+    ST_TASK_AVERAGE,
     ST_TASK_STOP,
 } StTaskKind;
 
@@ -41,7 +41,7 @@ typedef struct {
     const StTemplate *pattern;
     int x, y; /* with `offset`, where the template's first pixel lies before any warp */
     StVec offset;
- StPlace along_x, along_y; /* the offset again, for a pure shift */
+    StPlace along_x, along_y; /* the offset again, for a pure shift */
     bool warped;
     StWarp warp;
     float level;
@@ -62,12 +62,13 @@ typedef struct {
     StRect rect;
     int move_x, move_y;
     float level, unit;
+    int row_step; /* wide surroundings say enough in some of their rows */
 } StContextTask;
 
 typedef struct {
- StVec offset; /* from the region's box */
- float level;
- int count; /* with this frame */
+    StVec offset; /* from the region's box */
+    float level;
+    int count; /* with this frame */
 } StAverageTask;
 
 /* v is the resampled frame and dv its difference from the pixel below; see StMoments. */
@@ -86,7 +87,7 @@ typedef struct {
 
 typedef struct {
     StVec at; /* from the spiral's centre; among the candidates, the region's displacement */
-    int rank;
+
     int16_t x, y; /* the whole-pixel offset from the spiral's centre */
     float height;
 } StPeak;
@@ -165,7 +166,7 @@ typedef struct {
     StSweepTask sweep;
     StCutTask cut;
     StContextTask context;
- StAverageTask average;
+    StAverageTask average;
     int peak_count;
     union {
         float totals[ST_NORMAL_SUMS];

@@ -61,13 +61,15 @@ static bool time_pushed(Bench *bench, GError **error) {
     for (unsigned i = 0; i < bench->regions->len; i++)
         boxes[i] = ((const StRegion *)bench->regions->pdata[i])->box;
     StTrackerOptions options = {movie->format, boxes, (int)bench->regions->len,
-                                .device = bench->devices.gpu_count ? ST_TRACKER_CUDA : ST_TRACKER_CPU};
+                                .device =
+                                    bench->devices.gpu_count ? ST_TRACKER_CUDA : ST_TRACKER_CPU};
     StTracker *tracker = st_tracker_new(&options, error);
     for (int index = 0; index < movie->frames && !*error; index++) {
         g_autoptr(StBatch) frame = st_source_read(bench->source, index, error);
         gint64 began_us = g_get_monotonic_time();
         /* The first frame also sets the tracker up. */
-        if (frame && st_tracker_push(tracker, frame->pixels, frame->row_stride, rows, error) && index)
+        if (frame && st_tracker_push(tracker, frame->pixels, frame->row_stride, rows, error) &&
+            index)
             count_rows(bench, rows, 1, began_us);
     }
     st_tracker_free(tracker);
@@ -78,10 +80,14 @@ static bool run(Bench *bench, char **words, GError **error) {
     for (char **word = words + 3; word[0] && word[1]; word += 2)
         if (!st_settings_set(&bench->settings, word[0], word[1], error))
             return false;
-    bench->source = st_source_open((const char *[]){words[1], NULL}, &bench->settings.source, error);
-    return bench->source && st_regions_read(words[2], &(StRegionFileOptions){0}, bench->regions, error) &&
-           st_devices_choose(&bench->settings, st_source_info(bench->source), bench->regions, 1, &bench->devices, error) &&
-           (g_str_equal(words[0], "pushed") ? time_pushed(bench, error) : time_batches(bench, error));
+    bench->source =
+        st_source_open((const char *[]){words[1], NULL}, &bench->settings.source, error);
+    return bench->source &&
+           st_regions_read(words[2], &(StRegionFileOptions){0}, bench->regions, error) &&
+           st_devices_choose(&bench->settings, st_source_info(bench->source), bench->regions, 1,
+                             &bench->devices, error) &&
+           (g_str_equal(words[0], "pushed") ? time_pushed(bench, error)
+                                            : time_batches(bench, error));
 }
 
 int main(int argc, char **argv) {

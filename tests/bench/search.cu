@@ -1,12 +1,20 @@
 /* Times the search alone, with frames on the device: all 1024 offsets of each region in each frame,
- * and the reduction to the highest peak. Prints microseconds per frame for the reference workload. */
+ * and the reduction to the highest peak. Prints microseconds per frame for the reference workload.
+ */
 #include "track/pixels/tasks.h"
 
 #include <cstdio>
 #include <cstdlib>
 #include <vector>
 
-enum { SIDE = 512, FRAMES = 1024, WORLD = SIDE + 64, SPACING = 17, ACROSS = 23, MARGIN = 40 };
+enum {
+    SIDE = 512,
+    FRAMES = 1024,
+    WORLD = SIDE + 64,
+    SPACING = 17,
+    ACROSS = 23,
+    MARGIN = 40
+};
 
 static void check(cudaError_t result) {
     if (result) {

@@ -22,7 +22,9 @@ class Result:
 
 def scene_at(scene, seed):
     if scene == "beads":
-        centres = np.array(BOXES)[:, :2] + np.random.default_rng(seed).uniform(14, 18, (len(BOXES), 2))
+        centres = np.array(BOXES)[:, :2] + np.random.default_rng(seed).uniform(
+            14, 18, (len(BOXES), 2)
+        )
         return lambda dx, dy: 30 + 180 * beads(centres + (dx, dy))
     texture = Texture(SCENES[scene], seed)
     return lambda dx, dy: 128 + 30 * texture.at(dx, dy)
@@ -61,25 +63,40 @@ def against_bound(spiraltrack, folder, scene, noise, depth, peers=False):
     # The part common to a region's frames is the reference's noise, which knows no phase.
     varying = errors - np.mean(errors, axis=1, keepdims=True)
     pull = 2 * np.mean(varying * np.sin(2 * np.pi * np.array(phases)))
-    return Result(rms(errors), rms(np.sqrt(bounds)), rms(sigmas), pull, {k: rms(v) for k, v in others.items()})
+    return Result(
+        rms(errors), rms(np.sqrt(bounds)), rms(sigmas), pull, {k: rms(v) for k, v in others.items()}
+    )
 
 
 def opencv_shifts(frames, boxes, truth):
     """ECC and Lucas-Kanade, each started from the nearest whole pixel to the truth."""
     floats = frames.astype(np.float32)
-    levels = frames if frames.dtype == np.uint8 else (floats * 255 / floats.max()).round().astype(np.uint8)
+    levels = (
+        frames
+        if frames.dtype == np.uint8
+        else (floats * 255 / floats.max()).round().astype(np.uint8)
+    )
     ecc, flow = np.zeros((2, len(frames), len(boxes), 2))
     for frame, start in enumerate(np.round(truth)):
         for region, (x, y, width, height) in enumerate(boxes):
             warp = np.float32([[1, 0, x + start[0]], [0, 1, y + start[1]]])
             stop = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 50, 1e-7)
             pattern = floats[0, y : y + height, x : x + width]
-            _, warp = cv2.findTransformECC(pattern, floats[frame], warp, cv2.MOTION_TRANSLATION, stop, None, 1)
+            _, warp = cv2.findTransformECC(
+                pattern, floats[frame], warp, cv2.MOTION_TRANSLATION, stop, None, 1
+            )
             ecc[frame, region] = warp[:, 2] - (x, y)
             centre = np.float32([[x + (width - 1) / 2, y + (height - 1) / 2]])
             found, _, _ = cv2.calcOpticalFlowPyrLK(
-                levels[0], levels[frame], centre, np.float32(centre + start), winSize=(width, height), maxLevel=0,
-                criteria=(stop[0], 50, 1e-4), flags=cv2.OPTFLOW_USE_INITIAL_FLOW, minEigThreshold=0,
+                levels[0],
+                levels[frame],
+                centre,
+                np.float32(centre + start),
+                winSize=(width, height),
+                maxLevel=0,
+                criteria=(stop[0], 50, 1e-4),
+                flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
+                minEigThreshold=0,
             )
             flow[frame, region] = found[0] - centre[0]
     return {"ECC": ecc, "Lucas-Kanade": flow}
@@ -93,5 +110,7 @@ def read_known_shift(folder):
     truth = np.array([[float(row["dx"]), float(row["dy"])] for row in rows])
     height, width = frames.shape[1:]
     step = max(width // 8, 16)
-    boxes = [(x, y, 32, 32) for y in range(16, height - 47, step) for x in range(16, width - 47, step)]
+    boxes = [
+        (x, y, 32, 32) for y in range(16, height - 47, step) for x in range(16, width - 47, step)
+    ]
     return frames, truth, boxes

@@ -76,4 +76,6 @@ def test_the_gpu(spiraltrack, gpu, job, expected, device):
 def test_real_footage_on_the_gpu(spiraltrack, gpu, data):
     for folder in (data / "footage").iterdir():
         files = list(folder.iterdir())
-        assert track_file(spiraltrack, files[0] if len(files) == 1 else folder, "--grid", "32").ok.any()
+        assert track_file(
+            spiraltrack, files[0] if len(files) == 1 else folder, "--grid", "32"
+        ).ok.any()

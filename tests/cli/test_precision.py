@@ -1,11 +1,12 @@
 """Errors beside the Cramér-Rao bound and beside OpenCV, and whether sigma tells the truth."""
 
-import csv
+import shutil
+import subprocess
 
 import numpy as np
 import pytest
 from precision import SCENES, against_bound, opencv_shifts, read_known_shift
-from scenes import Texture, record, track, track_file, wander
+from scenes import Texture, beads, record, track, track_file, wander
 from scipy import special
 
 
@@ -34,9 +35,7 @@ def test_a_straight_edge_is_ambiguous_along_itself(spiraltrack, tmp_path, angle,
 
 
 def test_sigma_allows_for_shot_noise(spiraltrack, tmp_path):
-    from scenes import beads
-
-    rng, errors, sigmas = np.random.default_rng(2), [], []
+    rng = np.random.default_rng(2)
     centres = np.stack(np.meshgrid(*[np.arange(20, 240, 24)] * 2), -1).reshape(-1, 2)
     path = wander(8, 2)
     frames = [100 + rng.poisson(2 + 900 * beads(centres + shift)) for shift in path]
@@ -46,21 +45,22 @@ def test_sigma_allows_for_shot_noise(spiraltrack, tmp_path):
     assert 1 / 1.5 < np.sqrt(np.mean(sigmas**2) / np.mean(errors**2)) < 1.5
 
 
-@pytest.mark.parametrize("quality", [18, 28])
-def test_sigma_allows_for_compression(spiraltrack, tmp_path, quality):
-    import shutil
-    import subprocess
-
+@pytest.mark.parametrize("quality", [3, 8])
+def test_sigma_allows_for_jpeg(spiraltrack, tmp_path, quality):
     if not shutil.which("ffmpeg"):
         pytest.skip("no ffmpeg program")
-    texture, path, movie = Texture(1.5, 1), wander(40), tmp_path / "movie.mp4"
+    texture, path, movie = Texture(1.5, 1), wander(40), tmp_path / "movie.avi"
     frames = record([128 + 30 * texture.at(*shift) for shift in path], 4)
     source = ["-f", "rawvideo", "-pix_fmt", "gray", "-s", "256x256", "-i", "-"]
-    command = ["ffmpeg", "-v", "error", *source, "-crf", str(quality), "-pix_fmt", "yuv420p", movie]
+    command = ["ffmpeg", "-v", "error", *source, "-c:v", "mjpeg", "-q:v", str(quality), movie]
     subprocess.run(command, input=frames.tobytes(), check=True)
     tracks = track_file(spiraltrack, movie, "--grid", "32", "--area", "32,32,192,192")
     tracks.check(path)
-    assert 1 / 1.5 < np.sqrt(np.mean(tracks.sigma_x[1:] ** 2) / np.mean(tracks.error(path)[1:] ** 2)) < 1.5
+    assert (
+        1 / 1.5
+        < np.sqrt(np.mean(tracks.sigma_x[1:] ** 2) / np.mean(tracks.error(path)[1:] ** 2))
+        < 1.5
+    )
 
 
 @pytest.mark.parametrize("name", ["dic-challenge-sample3", "pyidi-synthetic", "dice-integer-steps"])
@@ -72,10 +72,3 @@ def test_at_least_as_precise_as_opencv(spiraltrack, tmp_path, data, name):
     for shifts in opencv_shifts(frames, boxes, truth).values():
         # The CSV has four decimals.
         assert ours <= np.sqrt(np.mean((shifts - truth[:, None])[1:] ** 2)) + 0.00005
-
-
-@pytest.mark.parametrize("region", [0, 1, 2])
-def test_turning_parts_agree_with_dice(spiraltrack, data, region):
-    folder = data / "known-shift/dice-mechanism"
-    lines = (folder / f"dice-results/DICe_solution_{region}.txt").read_text().splitlines()
-    print(lines[:30], csv)

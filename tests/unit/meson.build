@@ -1,5 +1,7 @@
 unit_tests = [
   'core',
+  'scores',
+  'tracker',
   'drift',
   'plot',
   'results',

@@ -4,7 +4,9 @@
 
 #include "track/pixels/context.h"
 
-enum { ST_COMPARED_SIDE = 5 * ST_TILE };
+enum {
+    ST_COMPARED_SIDE = 5 * ST_TILE
+};
 
 ST_INLINE void st_set_comparison(StWork *work, const StTrackJob *job, int frame) {
     work->frame = job->first;
@@ -13,10 +15,16 @@ ST_INLINE void st_set_comparison(StWork *work, const StTrackJob *job, int frame)
     if (frame)
         work->previous.pixels -= job->frame_stride;
     work->frame.mask = work->previous.mask = NULL;
-    int width = st_imin(job->first.width, ST_COMPARED_SIDE), height = st_imin(job->first.height, ST_COMPARED_SIDE);
-    StContextTask task = {&work->previous,
-                          st_rect((job->first.width - width) / 2, (job->first.height - height) / 2, width, height),
-                          0, 0, 0, 1};
+    int width = st_imin(job->first.width, ST_COMPARED_SIDE),
+        height = st_imin(job->first.height, ST_COMPARED_SIDE);
+    StContextTask task = {
+        &work->previous,
+        st_rect((job->first.width - width) / 2, (job->first.height - height) / 2, width, height),
+        0,
+        0,
+        0,
+        1,
+        st_imin(height, 2)};
     task.level = st_max(st_sample(&work->frame, task.rect.x, task.rect.y), 0);
     work->context = task;
 }

@@ -47,7 +47,8 @@ ST_INLINE void st_fill_rows(StCutScratch *scratch, StTile *pixels, StRect tile,
         const float *smooth = st_cut_pixel(scratch->smooth, x, y);
         StLanes one = st_count(t), c = st_or_zero(st_load(smooth)) * one;
         /* A pixel clipped at black or white cannot follow the motion as its slope says. */
-        StLanes weight = st_select((t > unclipped.low) & (t < unclipped.high), one, ST_CLIPPED_WEIGHT * one);
+        StLanes weight =
+            st_select((t > unclipped.low) & (t < unclipped.high), one, ST_CLIPPED_WEIGHT * one);
         StLanes gx = st_slope(smooth, 1) * weight, gy = st_slope(smooth, ST_CUT_SIDE) * weight;
         StLanes jx = st_slope(raw, 1) * one, jy = st_slope(raw, ST_CUT_SIDE) * one;
         st_store(&pixels->value[y][x], t);
@@ -69,8 +70,8 @@ typedef struct {
 } StSlopeCorrection;
 
 ST_INLINE void st_finish_tile(StTile *pixels, StSlopeCorrection correction) {
- st_clear_margins(&pixels->bytes);
- st_clear_margins(&pixels->inside);
+    st_clear_margins(&pixels->bytes);
+    st_clear_margins(&pixels->inside);
     ST_TEAM_FOR_BANDS (top, ST_TILE)
         for (int y = top; y < top + ST_BAND_ROWS; y++)
             ST_TEAM_FOR_COLUMNS (x, ST_TILE) {
@@ -109,7 +110,8 @@ ST_INLINE void st_finish_tile(StTile *pixels, StSlopeCorrection correction) {
     st_team_sync();
 }
 
-ST_INLINE StSlopeSums st_fill_tiles(StWork *work, const StTemplate *made, StQuantiser quantiser, StRange unclipped) {
+ST_INLINE StSlopeSums st_fill_tiles(StWork *work, const StTemplate *made, StQuantiser quantiser,
+                                    StRange unclipped) {
     enum {
         SUMS = sizeof(StSlopeSums) / sizeof(float)
     };
@@ -128,7 +130,8 @@ ST_INLINE StSlopeSums st_fill_tiles(StWork *work, const StTemplate *made, StQuan
     return sums;
 }
 
-ST_INLINE void st_make_weights(StWork *work, StTemplate *made, StQuantiser quantiser, StRange unclipped, float n) {
+ST_INLINE void st_make_weights(StWork *work, StTemplate *made, StQuantiser quantiser,
+                               StRange unclipped, float n) {
     StSlopeSums s = st_fill_tiles(work, made, quantiser, unclipped);
     float covariance = st_max(s.ct, 1e-20F);
     StVec share = st_vec(s.gxt / covariance, s.gyt / covariance);
@@ -174,14 +177,15 @@ ST_OUTLINE void st_cut_template(StWork *work) {
     float variance = st_max(texture.squares / n - mean * mean, 1e-20F);
     float likeness = 1 - texture.steps / (2 * variance * st_max(texture.pairs, 1));
     float deviations = likeness * sqrtf(texture.pairs);
- made.structured = deviations > 4;
+    made.structured = deviations > 4;
     made.noise = texture.rough_n > 0 ? st_min(texture.rough / texture.rough_n, variance) : variance;
     made.level += made.unit > 0 ? mean * span : 0;
     /* Smoothing would erase a pattern as fine as noise, which only the next frame can tell apart.
      */
-    bool noisy = deviations > 2 && !work->region.plain &&
-                 made.noise * texture.pairs > 0.01F * texture.steps;
-    made.blur = noisy && made.structured ? st_choose_blur(work, made.level, made.unit, made.noise) : noisy;
+    bool noisy =
+        deviations > 2 && !work->region.plain && made.noise * texture.pairs > 0.01F * texture.steps;
+    made.blur =
+        noisy && made.structured ? st_choose_blur(work, made.level, made.unit, made.noise) : noisy;
 
     StQuantiser quantiser = st_quantiser(range, whole_levels);
     quantiser.low = -mean;
@@ -189,7 +193,7 @@ ST_OUTLINE void st_cut_template(StWork *work) {
     if (made.blur)
         quantiser = st_quantiser(st_template_range(work, made.level, made.unit, made.blur), false);
     StRange unclipped = {0.001F - mean, 0.999F - mean};
- st_make_weights(work, &made, quantiser, unclipped, n);
+    st_make_weights(work, &made, quantiser, unclipped, n);
     st_team_sync();
     if (st_team_first())
         *work->cut.pattern = made;

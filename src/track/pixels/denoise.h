@@ -49,9 +49,11 @@ ST_OUTLINE void st_load_tile(StWork *work, StRect tile, float level, float unit,
         }
     }
     st_team_sync();
-    float *raw = (float *)scratch->raw, *smooth = (float *)scratch->smooth, *spare = (float *)scratch->spare;
+    float *raw = (float *)scratch->raw, *smooth = (float *)scratch->smooth,
+          *spare = (float *)scratch->spare;
     ST_TEAM_FOR (i, task.shape ? (ST_CUT_SIDE + 2) * ST_CUT_SIDE : 0) {
-        int x = tile.x - ST_CUT_MARGIN + i % ST_CUT_SIDE, y = tile.y - ST_CUT_MARGIN - 1 + i / ST_CUT_SIDE;
+        int x = tile.x - ST_CUT_MARGIN + i % ST_CUT_SIDE,
+            y = tile.y - ST_CUT_MARGIN - 1 + i / ST_CUT_SIDE;
         if (x < 0 || y < 0 || x >= width || y >= height || !task.shape[y * width + x])
             raw[i] = NAN;
     }

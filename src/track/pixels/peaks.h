@@ -9,7 +9,8 @@ ST_OUTLINE bool st_wins_ties(const float *scores, ptrdiff_t pitch, StRect origin
     for (int row = st_imax(y - 1, 0); row < st_imin(y + 2, origin.height); row++)
         for (int column = st_imax(x - 1, 0); column < st_imin(x + 2, origin.width); column++)
             if (scores[row * pitch + column] == scores[y * pitch + x] &&
-                st_spiral_rank(origin.x + column, origin.y + row) < st_spiral_rank(origin.x + x, origin.y + y))
+                st_spiral_rank(origin.x + column, origin.y + row) <
+                    st_spiral_rank(origin.x + x, origin.y + y))
                 return false;
     return true;
 }
@@ -21,8 +22,10 @@ ST_INLINE bool st_is_local_maximum(const float *scores, ptrdiff_t pitch, StRect 
     const float *middle = scores + y * pitch + x;
     int left = x > 0 ? -1 : 0, right = x < origin.width - 1;
     ptrdiff_t up = y > 0 ? -pitch : 0, down = y < origin.height - 1 ? pitch : 0;
-    float around = st_max(st_max(st_max(middle[up + left], middle[up]), st_max(middle[up + right], middle[left])),
-                          st_max(st_max(middle[right], middle[down + left]), st_max(middle[down], middle[down + right])));
+    float around = st_max(
+        st_max(st_max(middle[up + left], middle[up]), st_max(middle[up + right], middle[left])),
+        st_max(st_max(middle[right], middle[down + left]),
+               st_max(middle[down], middle[down + right])));
     return around == *middle ? st_wins_ties(scores, pitch, origin, x, y) : around < *middle;
 }
 
@@ -32,7 +35,7 @@ ST_INLINE StPeak st_refine_peak(const float (*scores)[ST_TILE], StRect origin, i
     StPeak peak;
     peak.x = (int16_t)(origin.x + x);
     peak.y = (int16_t)(origin.y + y);
-    peak.rank = st_spiral_rank(peak.x, peak.y);
+
     peak.at = st_vec(peak.x, peak.y);
     peak.height = scores[y][x];
     if (x == 0 || y == 0 || x == origin.width - 1 || y == origin.height - 1)
@@ -58,14 +61,15 @@ ST_INLINE float st_share_to_count(int x, int y) {
 }
 
 ST_INLINE void st_list_peaks_in(StWork *work, int rows) {
- StScoreScratch *scratch = &work->scratch.score;
+    StScoreScratch *scratch = &work->scratch.score;
     StRect area = work->score.area, wanted = work->score.peak_area;
     StRect origin = st_rect(area.x - work->score.centre_x, area.y - work->score.centre_y,
                             area.width, area.height);
     StLanes best = st_splat(0);
     ST_TEAM_FOR_LANES (x, area.width)
         ST_TEAM_FOR_ROWS (y, rows)
-            best = st_select((st_ramp(x) < (float)area.width) & (st_splat((float)y) < (float)area.height),
+            best = st_select((st_ramp(x) < (float)area.width) &
+                                 (st_splat((float)y) < (float)area.height),
                              st_greater(st_load(&scratch->scores[y][x]), best), best);
     float highest = st_team_max(&work->team, 2, best), least = work->score.floor;
 
@@ -74,18 +78,23 @@ ST_INLINE void st_list_peaks_in(StWork *work, int rows) {
         unsigned high_rows = 0;
         ST_TEAM_FOR_ROWS (y, rows) {
             float floor = st_max(st_share_to_count(0, origin.y + y) * highest, least);
-            high_rows |= (unsigned)(st_lanes_reaching(st_load(&scratch->scores[y][first]), floor) != 0) << y;
+            high_rows |=
+                (unsigned)(st_lanes_reaching(st_load(&scratch->scores[y][first]), floor) != 0) << y;
         }
         for (; high_rows; high_rows &= high_rows - 1) {
             int y = st_lowest_bit(high_rows);
             float floor = st_max(st_share_to_count(0, origin.y + y) * highest, least);
-            for (unsigned high = st_lanes_reaching(st_load(&scratch->scores[y][first]), floor); high;) {
+            for (unsigned high = st_lanes_reaching(st_load(&scratch->scores[y][first]), floor);
+                 high;) {
                 int x = first + st_next_lane(&high);
                 if ((unsigned)(area.x + x - wanted.x) < (unsigned)wanted.width &&
                     (unsigned)(area.y + y - wanted.y) < (unsigned)wanted.height &&
-                    scratch->scores[y][x] >= st_share_to_count(origin.x + x, origin.y + y) * highest &&
-                    st_is_local_maximum(scratch->scores[0], ST_TILE, origin, x, y))
-                    scratch->peaks[st_team_claim(&work->peak_count)] = st_refine_peak(scratch->scores, origin, x, y);
+                    scratch->scores[y][x] >=
+                        st_share_to_count(origin.x + x, origin.y + y) * highest &&
+                    st_is_local_maximum(scratch->scores[0], ST_TILE, origin, x, y)) {
+                    StPeak *peak = &scratch->peaks[st_team_claim(&work->peak_count)];
+                    *peak = st_refine_peak(scratch->scores, origin, x, y);
+                }
             }
         }
     }

@@ -10,20 +10,26 @@
 #endif
 
 /* How to read: by a sample type, with a mask or the frame's edge in the way, or past that edge. */
-enum { ST_READ_CLIPPED = ST_SAMPLE_F32 + 1, ST_READ_CHECKED };
+enum {
+    ST_READ_CLIPPED = ST_SAMPLE_F32 + 1,
+    ST_READ_CHECKED
+};
 
 /* Calls `function` with a constant way of reading, so that each way gets a tight loop. */
-#define ST_READ_WITH(function, image, rect, ...) \
-    (!(image)->mask && st_image_holds(image, rect) \
-         ? ((image)->type == ST_SAMPLE_U8    ? function(ST_SAMPLE_U8, *(image), rect, __VA_ARGS__) \
-            : (image)->type == ST_SAMPLE_U16 ? function(ST_SAMPLE_U16, *(image), rect, __VA_ARGS__) \
-                                             : function(ST_SAMPLE_F32, *(image), rect, __VA_ARGS__)) \
-     : (image)->border == ST_BORDER_INSIDE ? function(ST_READ_CLIPPED, *(image), rect, __VA_ARGS__) \
-                                           : function(ST_READ_CHECKED, *(image), rect, __VA_ARGS__))
+#define ST_READ_WITH(function, image, rect, ...)                                                \
+    (!(image)->mask && st_image_holds(image, rect)                                              \
+         ? ((image)->type == ST_SAMPLE_U8 ? function(ST_SAMPLE_U8, *(image), rect, __VA_ARGS__) \
+            : (image)->type == ST_SAMPLE_U16                                                    \
+                ? function(ST_SAMPLE_U16, *(image), rect, __VA_ARGS__)                          \
+                : function(ST_SAMPLE_F32, *(image), rect, __VA_ARGS__))                         \
+     : (image)->border == ST_BORDER_INSIDE                                                      \
+         ? function(ST_READ_CLIPPED, *(image), rect, __VA_ARGS__)                               \
+         : function(ST_READ_CHECKED, *(image), rect, __VA_ARGS__))
 
 ST_INLINE StLanes st_read(int way, const StImage *image, int x, int y) {
-    return way == ST_READ_CHECKED ? st_extended_samples(image, x, y) : way == ST_READ_CLIPPED ? st_clipped_samples(image, x, y)
-      : st_raw_samples(image, x, y, (StSampleType)way);
+    return way == ST_READ_CHECKED   ? st_extended_samples(image, x, y)
+           : way == ST_READ_CLIPPED ? st_clipped_samples(image, x, y)
+                                    : st_raw_samples(image, x, y, (StSampleType)way);
 }
 
 /* Writes (pixel - level) × unit. */
@@ -31,7 +37,8 @@ ST_INLINE void st_read_patch(int way, StImage image, StRect rect, float level, f
                              float (*patch)[ST_PATCH_PITCH]) {
     ST_TEAM_FOR_SPANS (x, rect.width)
         ST_TEAM_FOR_ROWS_UP_TO (y, rect.height, ST_PATCH_ROWS) {
-            StLanes pixels = st_read(way, &image, rect.x + x, rect.y + st_row_within(y, rect.height));
+            StLanes pixels =
+                st_read(way, &image, rect.x + x, rect.y + st_row_within(y, rect.height));
             st_store(&patch[y][x], (pixels - level) * unit);
         }
 }
@@ -42,7 +49,9 @@ ST_INLINE void st_clear_margins(StByteTile *bytes) {
             bytes->above[y][x] = bytes->below[y][x] = 0;
 }
 
-typedef struct { float low, high; } StRange;
+typedef struct {
+    float low, high;
+} StRange;
 
 ST_INLINE StRange st_team_range(StTeam *team, StLanes low, StLanes high) {
     StRange range = {-st_team_max(team, 0, -low), st_team_max(team, 1, high)};
@@ -54,11 +63,12 @@ ST_INLINE StRange st_read_range_by(int way, StImage image, StRect rect, StTeam *
     ST_TEAM_FOR_SPANS (x, rect.width) {
         StLanes column_low = st_splat(INFINITY), column_high = st_splat(-INFINITY);
         for (int top = 0; top < rect.height; top += ST_PATCH_ROWS)
-        ST_TEAM_FOR_ROWS_UP_TO (y, st_imin(rect.height - top, ST_PATCH_ROWS), ST_PATCH_ROWS) {
-            StLanes pixels = st_read(way, &image, rect.x + x, rect.y + st_row_within(top + y, rect.height));
-            column_low = st_lesser(pixels, column_low);
-            column_high = st_greater(pixels, column_high);
-        }
+            ST_TEAM_FOR_ROWS_UP_TO (y, st_imin(rect.height - top, ST_PATCH_ROWS), ST_PATCH_ROWS) {
+                StLanes pixels =
+                    st_read(way, &image, rect.x + x, rect.y + st_row_within(top + y, rect.height));
+                column_low = st_lesser(pixels, column_low);
+                column_high = st_greater(pixels, column_high);
+            }
         StLaneFlags wanted = st_ramp(x) < (float)rect.width;
         low = st_select(wanted, st_lesser(column_low, low), low);
         high = st_select(wanted, st_greater(column_high, high), high);
@@ -67,8 +77,8 @@ ST_INLINE StRange st_read_range_by(int way, StImage image, StRect rect, StTeam *
 }
 
 ST_OUTLINE StRange st_read_range(const StImage *image, StRect rect, StTeam *team) {
- image = ST_SHARED(image);
- return ST_READ_WITH(st_read_range_by, image, rect, ST_SHARED(team));
+    image = ST_SHARED(image);
+    return ST_READ_WITH(st_read_range_by, image, rect, ST_SHARED(team));
 }
 
 /* Grey levels to 0..255. Whole levels that fit are only moved, which changes no score. */
@@ -96,7 +106,8 @@ ST_INLINE bool st_read_window_by(int way, StImage image, StRect rect, StQuantise
     ST_TEAM_FOR_SPANS (x, rect.width) {
         StLanes invalid = st_splat(0);
         ST_TEAM_FOR_ROWS_UP_TO (y, rect.height, ST_WINDOW_ROWS) {
-            StLanes pixels = st_read(way, &image, rect.x + x, rect.y + st_row_within(y, rect.height));
+            StLanes pixels =
+                st_read(way, &image, rect.x + x, rect.y + st_row_within(y, rect.height));
             StLanes valid = st_select(st_is_number(pixels), st_splat(1), st_splat(0));
             st_store_bytes(&scratch->window[y][x], st_quantise(quantiser, pixels));
             if (with_valid)
@@ -113,7 +124,8 @@ ST_INLINE bool st_read_window_by(int way, StImage image, StRect rect, StQuantise
 ST_OUTLINE bool st_convert_window(const StImage *image, StRect rect, StQuantiser quantiser,
                                   StScoreScratch *scratch, bool with_valid) {
     image = ST_SHARED(image);
-    return st_team_any(ST_READ_WITH(st_read_window_by, image, rect, quantiser, ST_SHARED(scratch), with_valid));
+    return st_team_any(
+        ST_READ_WITH(st_read_window_by, image, rect, quantiser, ST_SHARED(scratch), with_valid));
 }
 
 /* Fills the window, with 0 for pixels that do not count, and says whether there were any. */
@@ -129,13 +141,11 @@ ST_INLINE bool st_read_window(const StImage *image, StRect rect, StQuantiser qua
 
 /* The same place in the next frame will be wanted soon. The rectangle is within the frame. */
 ST_INLINE void st_prefetch_rect(const StImage *image, StRect rect, ptrdiff_t ahead) {
-    
+
     const uint8_t *first = ST_GLOBAL(image->pixels) + ahead + (ptrdiff_t)rect.y * image->stride;
     int begin = rect.x << image->type, end = (rect.x + rect.width) << image->type;
     ptrdiff_t stride = image->stride;
-    ST_TEAM_FOR (y, ST_WINDOW_ROWS) {
- if (y >= rect.height)
- break;
+    ST_TEAM_FOR_FEW (y, st_imin(rect.height, ST_WINDOW_ROWS)) {
         st_prefetch(first + y * stride + begin);
         st_prefetch(first + y * stride + end - 1);
     }
@@ -143,5 +153,6 @@ ST_INLINE void st_prefetch_rect(const StImage *image, StRect rect, ptrdiff_t ahe
 
 /* st_sample() for each lane. */
 ST_INLINE StLanes st_samples(const StImage *image, int x, int y) {
-    return image->border == ST_BORDER_INSIDE ? st_clipped_samples(image, x, y) : st_extended_samples(image, x, y);
+    return image->border == ST_BORDER_INSIDE ? st_clipped_samples(image, x, y)
+                                             : st_extended_samples(image, x, y);
 }

@@ -6,7 +6,7 @@
 ST_INLINE StPlace st_place(float position) {
     float whole = floorf(position);
     unsigned phase = (unsigned)((position - whole) * ST_PHASES + 0.5F);
- StPlace place = {(int)whole + (int)(phase / ST_PHASES), (int)(phase % ST_PHASES)};
+    StPlace place = {(int)whole + (int)(phase / ST_PHASES), (int)(phase % ST_PHASES)};
     return place;
 }
 
@@ -17,7 +17,8 @@ typedef struct {
 
 ST_INLINE StKernel st_kernel(const float (*kernels)[ST_TAPS], int phase) {
     StKernel kernel;
-    memcpy(kernel.weights, __builtin_assume_aligned(ST_GLOBAL(kernels)[phase], 16), sizeof kernel.weights);
+    memcpy(kernel.weights, __builtin_assume_aligned(ST_GLOBAL(kernels)[phase], 16),
+           sizeof kernel.weights);
     kernel.fraction = (float)phase / ST_PHASES;
     return kernel;
 }
@@ -65,14 +66,16 @@ ST_INLINE void st_interpolate_patch(StSweepScratch *scratch, StRect tile, const 
 }
 
 ST_INLINE StRect st_patch_rect(const StSweepTask *task, StRect tile) {
-    return st_rect(task->x + task->along_x.pixel + tile.x - 3, task->y + task->along_y.pixel + tile.y - 3,
-                   tile.width + ST_TAPS - 1, tile.height + ST_TAPS - 1);
+    return st_rect(task->x + task->along_x.pixel + tile.x - 3,
+                   task->y + task->along_y.pixel + tile.y - 3, tile.width + ST_TAPS - 1,
+                   tile.height + ST_TAPS - 1);
 }
 
 /* Whether the tile's patch is all whole grey levels, with none missing. */
 ST_INLINE bool st_is_plain_patch(const StWork *work, StRect tile) {
     const StImage *image = &work->frame;
-    return !image->mask && image->type != ST_SAMPLE_F32 && st_image_holds(image, st_patch_rect(&work->sweep, tile));
+    return !image->mask && image->type != ST_SAMPLE_F32 &&
+           st_image_holds(image, st_patch_rect(&work->sweep, tile));
 }
 
 /* A pure shift interpolates rows, then columns. */
@@ -150,8 +153,8 @@ ST_OUTLINE void st_resample_warped(StWork *work, StRect tile) {
     float unit = pattern->unit;
     ST_TEAM_FOR_ROWS (row, tile.height)
         ST_TEAM_FOR_COLUMNS (column, tile.width) {
- if (column >= tile.width)
- continue;
+            if (column >= tile.width)
+                continue;
             StVec p = st_minus(st_vec((float)(tile.x + column), (float)(tile.y + row)), centre);
             StPlace x = st_place(moved.x + (task.warp.xx * p.x + task.warp.xy * p.y));
             StPlace y = st_place(moved.y + (task.warp.yx * p.x + task.warp.yy * p.y));
@@ -168,9 +171,9 @@ ST_INLINE void st_resample(StWork *work, StRect tile) {
     if (work->sweep.warped)
         st_resample_warped(work, tile);
     else if (st_is_plain_patch(work, tile))
- st_resample_shifted(work, tile, true);
- else
- st_resample_shifted(work, tile, false);
+        st_resample_shifted(work, tile, true);
+    else
+        st_resample_shifted(work, tile, false);
     StRect part = work->sweep.part;
     if (part.width == 0)
         return;

@@ -13,7 +13,8 @@ enum {
 };
 
 /* The maps are signed, except that Σw² of many tiles needs the top bit. */
-ST_INLINE StExact st_exact(const StScoreScratch *scratch, int sum, int x, int y, bool many) { uint32_t bits = scratch->sums[sum][y][x];
+ST_INLINE StExact st_exact(const StScoreScratch *scratch, int sum, int x, int y, bool many) {
+    uint32_t bits = scratch->sums[sum][y][x];
     return sum == ST_SUM_WW && many ? (StExact)bits : (StExact)(int32_t)bits;
 }
 
@@ -25,8 +26,10 @@ ST_INLINE float st_correlation(StExact n, StExact t, StExact tt, StExact w, StEx
 }
 
 ST_INLINE void st_clear_sums(StScoreScratch *scratch, int first, StRect area) {
-    ST_TEAM_FOR_ROWS (y, area.height) ST_TEAM_FOR_COLUMNS (x, area.width)
- scratch->sums[first][y][x] = scratch->sums[first + 1][y][x] = scratch->sums[first + 2][y][x] = 0;
+    ST_TEAM_FOR_ROWS (y, area.height)
+        ST_TEAM_FOR_COLUMNS (x, area.width)
+            scratch->sums[first][y][x] = scratch->sums[first + 1][y][x] =
+                scratch->sums[first + 2][y][x] = 0;
 }
 
 ST_INLINE int32_t st_table_sum(const int32_t (*table)[ST_TILE + 1], int left, int top, int right,
@@ -53,14 +56,15 @@ ST_INLINE void st_add_clipped_template(StScoreScratch *scratch, const StTile *pi
 
 /* Squares do not fit in a byte, so they are multiplied a byte at a time. */
 ST_INLINE void st_derive_squares(StScoreScratch *scratch, const StTile *pixels, int rows,
-                                 int byte) { st_team_sync();
- st_clear_margins(&scratch->derived_bytes);
+                                 int byte) {
+    st_team_sync();
+    st_clear_margins(&scratch->derived_bytes);
     ST_TEAM_FOR_ROWS (y, rows)
         for (int half = 0; half < 2 * ST_TILE; half += ST_TILE)
- ST_TEAM_FOR_COLUMNS (x, ST_TILE) {
-   int pixel = scratch->window[y][half + x];
-   scratch->derived[y][half + x] = (uint8_t)(pixel * pixel >> 8 * byte);
- }
+            ST_TEAM_FOR_COLUMNS (x, ST_TILE) {
+                int pixel = scratch->window[y][half + x];
+                scratch->derived[y][half + x] = (uint8_t)(pixel * pixel >> 8 * byte);
+            }
     ST_TEAM_FOR_ROWS (y, ST_TILE)
         ST_TEAM_FOR_COLUMNS (x, ST_TILE) {
             int square = pixels->bytes.rows[y][x] * pixels->bytes.rows[y][x];
@@ -74,7 +78,7 @@ ST_INLINE void st_derive_squares(StScoreScratch *scratch, const StTile *pixels, 
 ST_OUTLINE void st_add_masked_sums(StScoreScratch *scratch, const StTile *pixels, StRect tile,
                                    StRect area, bool holes) {
     scratch = ST_SHARED(scratch);
- pixels = ST_GLOBAL(pixels);
+    pixels = ST_GLOBAL(pixels);
     /* Each step reads the one loop's inputs, which keeps a single copy of the product's code. */
     for (int step = 0; step < 7; step++) {
         bool of_window = step == 0 || step == 3 || step == 5, squared = step >= 3;
@@ -100,8 +104,8 @@ ST_OUTLINE void st_add_masked_sums(StScoreScratch *scratch, const StTile *pixels
 ST_INLINE StQuantiser st_window_quantiser(const StScoreTask *task, StRect window, StTeam *team) {
     StRange range = {0, 255};
     if (ST_SHARED(task->image)->type == ST_SAMPLE_U8)
- return st_quantiser(range, true);
- for (int pass = 0; pass < 2; pass++) {
+        return st_quantiser(range, true);
+    for (int pass = 0; pass < 2; pass++) {
         StRect middle = st_rect(window.x + task->area.width / 2, window.y + task->area.height / 2,
                                 task->pattern->width, task->pattern->height);
         StRange found = st_read_range(task->image, pass ? middle : window, team);
@@ -160,7 +164,8 @@ ST_INLINE void st_add_tile(StScoreScratch *scratch, const StScoreTask *task, int
 
 /* `flushed` holds what earlier tiles summed to, or is NULL. */
 ST_INLINE void st_write_scores(StScoreScratch *scratch, StRect area, StExact count,
-                               StTemplateSums fixed, bool varying, bool many, const StExact *flushed) {
+                               StTemplateSums fixed, bool varying, bool many,
+                               const StExact *flushed) {
     ST_TEAM_FOR_ROWS (y, area.height)
         ST_TEAM_FOR_COLUMNS (x, area.width) {
             StExact sums[ST_SUMS] = {0, 0, 0, fixed.n, fixed.t, fixed.tt};
@@ -191,7 +196,8 @@ ST_INLINE void st_flush_sums(StScoreScratch *scratch, StRect area, bool varying,
 }
 
 ST_INLINE StRect st_window_of(const StTemplate *pattern, StRect area) {
-    return st_rect(area.x, area.y, pattern->width + area.width - 1, pattern->height + area.height - 1);
+    return st_rect(area.x, area.y, pattern->width + area.width - 1,
+                   pattern->height + area.height - 1);
 }
 
 ST_OUTLINE void st_score_any(StWork *work) {
@@ -203,7 +209,8 @@ ST_OUTLINE void st_score_any(StWork *work) {
     const StTemplate *pattern = task.pattern;
     StRect area = task.area;
     StQuantiser quantiser = st_window_quantiser(&task, st_window_of(pattern, area), &work->team);
-    StTemplateSums fixed = {false, (StExact)pattern->count, (StExact)pattern->sum, (StExact)pattern->squares};
+    StTemplateSums fixed = {false, (StExact)pattern->count, (StExact)pattern->sum,
+                            (StExact)pattern->squares};
     StExact count = fixed.n, flushed[ST_TEAM_SLOT(ST_SUMS * ST_TILE * ST_TILE)];
 
     int tiles = st_tile_count(pattern->width, pattern->height);
@@ -223,11 +230,15 @@ ST_OUTLINE void st_score_any(StWork *work) {
 
 /* The commonest case by itself, with a constant number of rows: a rectangle of one tile, whose
  * window is in place and has no holes. */
-ST_INLINE void st_score_plain(StScoreScratch *scratch, const StTemplate *pattern, int width, int rows) {
+ST_INLINE void st_score_plain(StScoreScratch *scratch, const StTemplate *pattern, int width,
+                              int rows) {
     StRect tile = st_rect(0, 0, pattern->width, pattern->height), area = st_rect(0, 0, width, rows);
     StTemplateSums fixed = {false, (StExact)(int32_t)pattern->count, (StExact)(int32_t)pattern->sum,
                             (StExact)(int32_t)pattern->squares};
-    st_add_products(scratch->window, &ST_GLOBAL(pattern->tiles)->bytes, tile, area, 1, scratch->sums[ST_SUM_TW]);
+    st_clear_sums(scratch, ST_SUM_TW, area);
+    st_team_sync();
+    st_add_products(scratch->window, &ST_GLOBAL(pattern->tiles)->bytes, tile, area, 1,
+                    scratch->sums[ST_SUM_TW]);
     st_add_box_sums(scratch, tile, area);
     st_team_sync();
     st_write_scores(scratch, area, fixed.n, fixed, false, false, NULL);
@@ -252,19 +263,19 @@ ST_INLINE void st_score_offsets(StWork *work) {
         return;
     }
     bool few = area.height <= ST_BAND_ROWS;
-    if (few)
-        st_clear_sums(scratch, ST_SUM_TW, st_rect(0, 0, area.width, ST_BAND_ROWS));
-    else
-        st_clear_sums(scratch, ST_SUM_TW, st_rect(0, 0, area.width, ST_TILE));
-    st_prefetch_rect(image, window, image == &work->frame ? work->next_frame : 0);
-    if (image->type == ST_SAMPLE_U8) {
+    if (image->type == ST_SAMPLE_U8)
         st_copy_window(image, window, scratch->window);
-        st_team_sync();
-    } else {
+    else
         st_convert_plain_window(work, window);
-    }
     if (few)
         st_score_plain(scratch, pattern, area.width, ST_BAND_ROWS);
     else
         st_score_plain(scratch, pattern, area.width, ST_TILE);
+}
+
+/* On the GPU this comes after the peaks, since most of the team has nothing to do by then. */
+ST_INLINE void st_prefetch_window(const StWork *work) {
+    StRect window = st_window_of(ST_SHARED(work->score.pattern), work->score.area);
+    if (work->score.image == &work->frame && st_image_holds(&work->frame, window))
+        st_prefetch_rect(&work->frame, window, work->next_frame);
 }

@@ -11,7 +11,8 @@ enum {
 /* Each member clears only the terms that it adds to. */
 ST_INLINE void st_clear_partials(StPartials *partials, int count) {
     ST_UNROLL
-for (int sum = 0; sum < count; sum++) ST_TEAM_FOR_ROWS (band, ST_BANDS)
+    for (int sum = 0; sum < count; sum++)
+        ST_TEAM_FOR_ROWS (band, ST_BANDS)
             ST_TEAM_FOR_LANES (x, ST_TILE)
                 st_store(&partials[sum][band][x], st_splat(0));
 }
@@ -124,7 +125,7 @@ ST_OUTLINE void st_add_normal_sums(StSweepScratch *scratch, const StTile *tile, 
 }
 
 ST_OUTLINE void st_sweep_any(StWork *work) {
- work = ST_SHARED(work);
+    work = ST_SHARED(work);
     StSweepScratch *scratch = &work->scratch.sweep;
     const StTemplate *pattern = ST_SHARED(work->sweep.pattern);
     const StTile *tiles = ST_GLOBAL(pattern->tiles);
@@ -160,7 +161,7 @@ ST_OUTLINE void st_sweep_any(StWork *work) {
 
 /* The commonest case stands by itself, as in the search. */
 ST_OUTLINE void st_sweep(StWork *work) {
- work = ST_SHARED(work);
+    work = ST_SHARED(work);
     StSweepScratch *scratch = &work->scratch.sweep;
     const StSweepTask *task = &work->sweep;
     const StTemplate *pattern = ST_SHARED(task->pattern);
@@ -174,6 +175,7 @@ ST_OUTLINE void st_sweep(StWork *work) {
     st_resample_shifted(work, tile, true);
     ST_TEAM_FOR_BANDS (top, tile.height)
         ST_TEAM_FOR_LANES (x, tile.width)
-            st_add_frame_sums(scratch->partials, ST_GLOBAL(pattern->tiles), scratch->resampled, x, top);
+            st_add_frame_sums(scratch->partials, ST_GLOBAL(pattern->tiles), scratch->resampled, x,
+                              top);
     st_team_total(scratch->partials, ST_FRAME_SUMS, work->totals);
 }

@@ -13,15 +13,18 @@ ST_OUTLINE void st_score_and_list(StWork *work) {
     work = ST_SHARED(work);
     st_score_offsets(work);
     st_list_peaks(work);
+    st_prefetch_window(work);
 }
 
 ST_INLINE void st_perform(StWork *work, StTaskKind task) {
-    if (task == ST_TASK_SCORE) { st_score_and_list(work); } else if (task == ST_TASK_CUT) {
+    if (task == ST_TASK_SCORE) {
+        st_score_and_list(work);
+    } else if (task == ST_TASK_CUT) {
         st_cut_template(work);
     } else if (task == ST_TASK_CONTEXT) {
         st_sum_context(work);
- } else if (task == ST_TASK_AVERAGE) {
- st_add_to_mean(work);
+    } else if (task == ST_TASK_AVERAGE) {
+        st_add_to_mean(work);
     } else {
         st_sweep(work);
     }

@@ -4,14 +4,18 @@
 
 #include "track/rules/templates.h"
 
-enum { ST_FIRST_MEAN = 6, ST_LAST_MEAN = 48 };
+enum {
+    ST_FIRST_MEAN = 6,
+    ST_LAST_MEAN = 48
+};
 
 ST_INLINE bool st_wants_mean(const StWork *work, const StMatch *match) {
     const StRegionState *state = &work->state;
- const StTemplate *first = &state->slots[0];
- bool noisy = 2 * first->noise * first->moments.n > first->moments.tt;
- return state->averaged < ST_LAST_MEAN && (state->averaged > 0 || (noisy && match->score < 0.4F)) &&
-           match->misfit < 0.15F && state->slots_used == 1 && !state->in_doubt && work->region.seeded &&
+    const StTemplate *first = &state->slots[0];
+    bool noisy = 2 * first->noise * first->moments.n > first->moments.tt;
+    return state->averaged < ST_LAST_MEAN &&
+           (state->averaged > 0 || (noisy && match->score < 0.4F)) && match->misfit < 0.15F &&
+           state->slots_used == 1 && !state->in_doubt && work->region.seeded &&
            state->next_manual == 0 && work->options.template_mode == ST_TEMPLATE_AUTO;
 }
 
@@ -19,8 +23,14 @@ ST_INLINE bool st_wants_mean(const StWork *work, const StMatch *match) {
 ST_INLINE StImage st_mean_image(const StRegionState *state) {
     const StTemplate *spare = &state->slots[ST_SLOTS - 1];
     int width = spare->width + 2 * ST_CUT_MARGIN;
-    StImage image = {(const uint8_t *)spare->tiles, NULL, width * (int)sizeof(float), 0, width,
-                     spare->height + 2 * ST_CUT_MARGIN, ST_SAMPLE_F32, ST_BORDER_INSIDE};
+    StImage image = {(const uint8_t *)spare->tiles,
+                     NULL,
+                     width * (int)sizeof(float),
+                     0,
+                     width,
+                     spare->height + 2 * ST_CUT_MARGIN,
+                     ST_SAMPLE_F32,
+                     ST_BORDER_INSIDE};
     return image;
 }
 
@@ -58,7 +68,8 @@ ST_INLINE void st_adopt_mean(StWork *work) {
 
 ST_OUTLINE void st_average_match(StWork *work, const StMatch *match) {
     StRegionState *state = &work->state;
-    StAverageTask task = {st_minus(match->shift, state->slots[0].origin), match->level, ++state->averaged};
+    StAverageTask task = {st_minus(match->shift, state->slots[0].origin), match->level,
+                          ++state->averaged};
     work->mean = st_mean_image(state);
     work->average = task;
     st_ask(work, ST_TASK_AVERAGE);

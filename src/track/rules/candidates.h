@@ -13,7 +13,9 @@ enum {
 
 /* A total order, so that the order in which peaks are listed does not matter. */
 ST_INLINE bool st_comes_before(const StCandidate *a, const StCandidate *b) {
-    return a->merit > b->merit || (a->merit == b->merit && a->peak.rank < b->peak.rank);
+    return a->merit != b->merit
+               ? a->merit > b->merit
+               : st_spiral_rank(a->peak.x, a->peak.y) < st_spiral_rank(b->peak.x, b->peak.y);
 }
 
 ST_INLINE void st_keep_candidate(StWork *work, StPeak peak, StVec centre) {
@@ -68,8 +70,10 @@ ST_OUTLINE void st_find_candidates(StWork *work, const StImage *image, int slot,
     StVec offset = st_rounded(st_minus(around, pattern->origin));
     /* A region that has left the frame is looked for at the edge. */
     StRect box = work->region.box, reachable = st_reachable(ST_SHARED(image), pattern);
-    offset.x = st_clamp(offset.x, (float)(reachable.x - box.x), (float)(reachable.x + reachable.width - box.x));
-    offset.y = st_clamp(offset.y, (float)(reachable.y - box.y), (float)(reachable.y + reachable.height - box.y));
+    offset.x = st_clamp(offset.x, (float)(reachable.x - box.x),
+                        (float)(reachable.x + reachable.width - box.x));
+    offset.y = st_clamp(offset.y, (float)(reachable.y - box.y),
+                        (float)(reachable.y + reachable.height - box.y));
     task->image = image;
     task->pattern = pattern;
     task->centre_x = work->region.box.x + (int)offset.x;
@@ -97,7 +101,8 @@ ST_OUTLINE void st_find_candidates(StWork *work, const StImage *image, int slot,
                 highest = st_max(work->scratch.score.peaks[i].height, highest);
             for (int i = 0; i < work->peak_count; i++)
                 if (st_counts(&work->scratch.score.peaks[i], highest))
-                    st_keep_candidate(work, work->scratch.score.peaks[i], st_plus(offset, pattern->origin));
+                    st_keep_candidate(work, work->scratch.score.peaks[i],
+                                      st_plus(offset, pattern->origin));
         }
 
     int kept = 0;

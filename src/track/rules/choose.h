@@ -10,13 +10,15 @@
 /* A choice is sure when every rival costs this much more. */
 #define ST_SURE_LEAD 3.0F
 #define ST_NO_RIVAL 1000.0F
+/* A match nearer than this to the prediction gets the benefit of some doubts. */
+#define ST_CONTINUOUS 3.0F
 
 typedef struct {
     bool found;
     StMatch match;
     float lead;      /* over the next cheapest candidate */
     float neighbour; /* the distance to the nearest peak of like height */
-float nearest; /* from the prediction to the nearest high peak, credible or not */
+    float nearest;   /* from the prediction to the nearest high peak, credible or not */
 } StFinding;
 
 /* The cost of scoring `height` where `expected` was. Scoring better gains nothing: a look-alike may
@@ -37,9 +39,17 @@ ST_INLINE float st_expected_height(const StWork *work, int slot, float highest) 
     return slot == state->active && state->height > 0 ? st_min(state->height, highest) : highest;
 }
 
+/* A small template cannot prove much. But what is where predicted, and looks as it did a frame ago,
+ * is the same thing. */
+ST_INLINE bool st_continues(StWork *work, const StMatch *match, float distance) {
+    return distance < ST_CONTINUOUS && match->misfit < 0.5F && work->previous.pixels &&
+           st_context_fidelity(work, &work->previous, work->state.shift, match->shift, 0) >
+               ST_RIGID_CONTEXT;
+}
+
 /* Whether a match is more than noise, or some other pattern, would give somewhere within
  * `distance` of the prediction. A region that was lost needs far more evidence. */
-ST_INLINE bool st_is_credible(const StWork *work, const StMatch *match, float distance) {
+ST_INLINE bool st_is_credible(StWork *work, const StMatch *match, float distance) {
     const StRegionState *state = &work->state;
     const StTemplate *pattern = &state->slots[match->slot];
     if (!match->settled || match->score < work->options.min_score)
@@ -54,8 +64,9 @@ ST_INLINE bool st_is_credible(const StWork *work, const StMatch *match, float di
     if (over_noise < needed + (state->proven ? 0 : 4) || match->misfit > (afresh ? 0.5F : 0.7F))
         return false;
     /* A look-alike close by explains a poor fit where the region should be. */
- bool explained = state->crowded > 0 && !afresh && distance < 3;
- if (over_others < needed && !as_lately && !explained)
+    bool explained = state->crowded > 0 && !afresh && distance < ST_CONTINUOUS;
+    if (over_others < needed && !as_lately && !explained &&
+        (afresh || !st_continues(work, match, distance)))
         return false;
     if (!afresh || st_min(over_noise, over_others) > 60 || state->height == 0)
         return true;
@@ -116,16 +127,19 @@ ST_INLINE void st_add_context_costs(StWork *work, StPrediction prediction, int m
 
 /* A neighbour in the box lowers the score without touching the feature. The fit, which looks only
  * at the feature's slopes, knows better, so the candidate nearest to the prediction may appeal. */
-ST_INLINE void st_hear_appeal(StWork *work, int slot, StPrediction prediction, StCandidate *candidate) {
+ST_INLINE void st_hear_appeal(StWork *work, int slot, StPrediction prediction,
+                              StCandidate *candidate) {
     StMatch match = st_measure(work, slot, &candidate->peak);
     float tolerance = 0.03F + work->state.misfit;
     if (match.settled && match.gain < 3 * work->state.gain && 3 * match.gain > work->state.gain)
-        candidate->cost = st_min(st_step_cost(st_distance(match.shift, prediction.shift), prediction.spread) +
-                                     3 * st_log(1 + st_max(match.misfit - work->state.misfit, 0) / tolerance),
-                                 candidate->cost);
+        candidate->cost =
+            st_min(st_step_cost(st_distance(match.shift, prediction.shift), prediction.spread) +
+                       3 * st_log(1 + st_max(match.misfit - work->state.misfit, 0) / tolerance),
+                   candidate->cost);
 }
 
-ST_INLINE void st_cost_candidates(StWork *work, int slot, StPrediction prediction, int context_margin) {
+ST_INLINE void st_cost_candidates(StWork *work, int slot, StPrediction prediction,
+                                  int context_margin) {
     if (work->candidate_count < 2)
         return;
     float highest = st_highest(work), expected = st_expected_height(work, slot, highest);
@@ -134,13 +148,16 @@ ST_INLINE void st_cost_candidates(StWork *work, int slot, StPrediction predictio
     for (int i = 0; i < work->candidate_count; i++) {
         StPeak peak = work->candidates[i].peak;
         float distance = st_distance(peak.at, prediction.shift);
-        work->candidates[i].cost = st_step_cost(distance, prediction.spread) + st_likeness_cost(work, slot, peak.height, expected);
+        work->candidates[i].cost = st_step_cost(distance, prediction.spread) +
+                                   st_likeness_cost(work, slot, peak.height, expected);
         nearest = distance < least_distance ? i : nearest;
         least_distance = st_min(distance, least_distance);
     }
     StCandidate *appellant = &work->candidates[nearest];
-    if (work->state.gap == 0 && st_lead_of(work, nearest) < 2 * ST_SURE_LEAD && appellant->peak.height < 0.95F * expected &&
-        !st_is_surprising(prediction, appellant->peak.at) && work->state.slots[slot].moments.n * st_square(appellant->peak.height) > 20)
+    if (work->state.gap == 0 && st_lead_of(work, nearest) < 2 * ST_SURE_LEAD &&
+        appellant->peak.height < 0.95F * expected &&
+        !st_is_surprising(prediction, appellant->peak.at) &&
+        work->state.slots[slot].moments.n * st_square(appellant->peak.height) > 20)
         st_hear_appeal(work, slot, prediction, appellant);
 
     int chosen = st_cheapest(work, -1);
@@ -153,7 +170,8 @@ ST_INLINE void st_cost_candidates(StWork *work, int slot, StPrediction predictio
 
 /* Whether a peak is a feature like the region's, and not what noise or a poor match lets in. */
 ST_INLINE bool st_is_alike(const StWork *work, int slot, float height, float own) {
-    return work->state.slots[slot].moments.n * height * height > 25 && (work->state.crowded || height > st_min(0.5F, 0.9F * own));
+    return work->state.slots[slot].moments.n * height * height > 25 &&
+           (work->state.crowded || height > st_min(0.5F, 0.9F * own));
 }
 
 /* How far context reaches past the region's sides. */
@@ -162,7 +180,8 @@ ST_INLINE int st_context_margin(int radius) {
 }
 
 /* Searches with one template, and takes the cheapest candidate that is credible. */
-ST_OUTLINE void st_search(StWork *work, int slot, StPrediction prediction, StVec around, int radius, StFinding *finding) {
+ST_OUTLINE void st_search(StWork *work, int slot, StPrediction prediction, StVec around, int radius,
+                          StFinding *finding) {
     work = ST_SHARED(work);
     const StRegionState *state = &work->state;
     float floor = slot == state->active ? (state->gap ? 0.6F : 0.2F) * state->height : 0;
@@ -171,7 +190,14 @@ ST_OUTLINE void st_search(StWork *work, int slot, StPrediction prediction, StVec
     finding->nearest = ST_NO_RIVAL;
     for (int i = 0; i < work->candidate_count; i++)
         if (work->candidates[i].peak.height > 0.6F * state->height)
-            finding->nearest = st_min(st_distance(work->candidates[i].peak.at, prediction.shift), finding->nearest);
+            finding->nearest = st_min(st_distance(work->candidates[i].peak.at, prediction.shift),
+                                      finding->nearest);
+    /* Weighing many candidates is wasted if not even the highest will do. */
+    if (work->candidate_count > 2 && (state->gap > 0 || radius > work->options.radius)) {
+        StMatch highest = st_measure(work, slot, &work->candidates[0].peak);
+        if (!st_is_credible(work, &highest, ST_CONTINUOUS))
+            return;
+    }
     st_cost_candidates(work, slot, prediction, st_context_margin(radius));
 
     for (int attempt = 0; attempt < st_imin(work->candidate_count, 2); attempt++) {
@@ -187,7 +213,9 @@ ST_OUTLINE void st_search(StWork *work, int slot, StPrediction prediction, StVec
         finding->lead = st_lead_of(work, chosen);
         finding->neighbour = ST_NO_RIVAL;
         for (int i = 0; i < work->candidate_count; i++)
-            if (i != chosen && st_is_alike(work, slot, work->candidates[i].peak.height, match.height)) finding->neighbour = st_min(st_distance(work->candidates[i].peak.at, match.shift),
+            if (i != chosen &&
+                st_is_alike(work, slot, work->candidates[i].peak.height, match.height))
+                finding->neighbour = st_min(st_distance(work->candidates[i].peak.at, match.shift),
                                             finding->neighbour);
         return;
     }

@@ -33,7 +33,8 @@ ST_OUTLINE float st_context_fidelity(StWork *work, const StImage *witness, StVec
                           (int)move.x,
                           (int)move.y,
                           work->state.level,
-                          pattern->unit};
+                          pattern->unit,
+                          1 + st_imin(margin / 16, 2)};
     work->context = task;
     st_ask(work, ST_TASK_CONTEXT);
 
@@ -54,5 +55,6 @@ ST_INLINE float st_context_cost(float fidelity, float best, float grain) {
         return 0;
     float shortfall = st_max(1 - st_square(st_max(fidelity, 0) / best) - 0.01F - 0.1F / grain, 0);
     float tolerance = 0.03F + 0.7F * st_max(1 - best * best, 0);
-    return trust * (4 * st_log(1 + shortfall / tolerance) + 14 * st_square(trust * trust * shortfall));
+    return trust *
+           (4 * st_log(1 + shortfall / tolerance) + 14 * st_square(trust * trust * shortfall));
 }

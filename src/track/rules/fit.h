@@ -17,8 +17,9 @@ typedef struct {
     float pixels;  /* that counted */
     float freedom; /* how many independent values the weighted pattern amounts to */
     float level, gain;
-    StTensor covariance; /* of the shift, from noise */
-    float distortion;    /* the variance of the shift that the misfit may cause */
+    StTensor covariance;  /* of the shift, from noise */
+    StVec white_variance; /* the part of that which white noise causes in this one fit */
+    float distortion;     /* the variance of the shift that the misfit may cause */
 } StMatch;
 
 /* What is left when the template, with the best gain and offset, is taken from the frame. Variances
@@ -74,8 +75,8 @@ ST_OUTLINE void st_sweep_at(StWork *work, StVec offset, StResidual *residual) {
     StSweepTask *task = &work->sweep;
     const StTemplate *pattern = ST_SHARED(task->pattern);
     task->offset = offset;
- task->along_x = st_place(offset.x);
- task->along_y = st_place(offset.y);
+    task->along_x = st_place(offset.x);
+    task->along_y = st_place(offset.y);
     st_ask(work, ST_TASK_SWEEP);
     if (!task->with_moments && work->sweep_sums.frame.n != pattern->moments.n) {
         task->with_moments = true;
@@ -143,7 +144,8 @@ ST_INLINE StTensor st_response(StWork *work, StVec offset, const StResidual *r, 
         known = st_tensor_scaled(moments->gg, st_trace(known) / st_trace(pattern->moments.gg));
     *measured = r->structured > 0.08F * r->signal || st_eigenvalues(known).x < 4 * from_noise;
     if (!*measured)
-        return st_tensor_scaled(st_tensor(known.xx - from_noise, known.xy, known.yy - from_noise), r->gain);
+        return st_tensor_scaled(st_tensor(known.xx - from_noise, known.xy, known.yy - from_noise),
+                                r->gain);
     const float step = 0.25F;
     StResidual right, down;
     st_sweep_at(work, st_vec(offset.x + step, offset.y), &right);
@@ -173,10 +175,10 @@ ST_INLINE StTensor st_invert_response(StTensor response, StTensor weights, StTen
 }
 
 /* A measured response holds noise of its own, which matters where it is weak. */
-ST_INLINE StTensor st_allow_for_chance(StTensor covariance, int blur) {
+ST_INLINE StTensor st_allow_for_chance(StTensor covariance, StVec white, int blur) {
     float reach = 2.5F / sqrtf(1 + 2 * (float)blur);
-    StVec grow = st_vec(1 / st_max(1 - reach * reach * covariance.xx, 0.02F),
-                        1 / st_max(1 - reach * reach * covariance.yy, 0.02F));
+    StVec grow = st_vec(1 / st_max(1 - reach * reach * white.x, 0.02F),
+                        1 / st_max(1 - reach * reach * white.y, 0.02F));
     return st_tensor(covariance.xx * grow.x, covariance.xy * sqrtf(grow.x * grow.y),
                      covariance.yy * grow.y);
 }
@@ -209,6 +211,9 @@ ST_OUTLINE void st_fit_shift(StWork *work, StMatch *match, float hopeless) {
         match->covariance =
             st_tensor(noise.xx + floor.xx, noise.xy + floor.xy, noise.yy + floor.yy);
 
+        match->white_variance =
+            st_vec(per_noise.xx * r.white + floor.xx, per_noise.yy * r.white + floor.yy);
+
         StVec step = st_apply(inverse, r.pull);
         /* What a step leaves is a small part of it, and need only be well below the noise. */
         float enough = measured ? 2.5F : 12, rest = 4e-6F + 0.1F * match->distortion;
@@ -221,7 +226,8 @@ ST_OUTLINE void st_fit_shift(StWork *work, StMatch *match, float hopeless) {
         }
     }
     if (measured)
-        match->covariance = st_allow_for_chance(match->covariance, pattern->blur);
+        match->covariance =
+            st_allow_for_chance(match->covariance, match->white_variance, pattern->blur);
     match->covariance.xx += pattern->variance.x;
     match->covariance.yy += pattern->variance.y;
     match->shift = st_plus(offset, pattern->origin);

@@ -32,7 +32,7 @@ ST_INLINE float st_share_in_frame(const StWork *work, StVec shift) {
 
 ST_INLINE void st_hold_surely(StRegionState *state) {
     state->in_doubt = false;
-    state->unsure_for = state->next_wide = state->wide_searches = 0;
+    state->unsure_for = state->last_wide = state->wide_searches = 0;
 }
 
 /* Cuts the first template, at a displacement that is not zero only for a manual position. */
@@ -106,7 +106,7 @@ ST_INLINE void st_miss_frame(StWork *work) {
     StRegionState *state = &work->state;
     if (state->gap == 0 && state->proven)
         st_remember_twins(work);
-    
+
     state->gap++;
     state->unsure_for++;
     state->calm = false;
@@ -143,9 +143,10 @@ ST_INLINE void st_learn_match(StRegionState *state, StPrediction prediction,
 }
 
 ST_INLINE StRow st_report(StWork *work, StMatch match) {
-    bool sure = !work->state.in_doubt && match.settled &&
-                st_eigenvalues(match.covariance).y <= st_square(ST_OK_SIGMA) &&
-                match.distortion <= st_square(ST_OK_DISTORTION) && match.misfit <= ST_OK_MISFIT;
+    bool precise = match.settled && st_eigenvalues(match.covariance).y <= st_square(ST_OK_SIGMA) &&
+                   match.distortion <= st_square(ST_OK_DISTORTION) && match.misfit <= ST_OK_MISFIT;
+    bool sure = precise && !work->state.in_doubt;
+    work->state.poor = st_iclamp(work->state.poor + (precise ? -1 : 1), 0, 4 * ST_POOR_FRAMES);
     if (work->options.whole_pixels) {
         match.shift = st_rounded(match.whole_shift);
         if (st_distance(match.shift, work->state.shift) > 0.9F)
@@ -190,10 +191,8 @@ ST_INLINE StRow st_track_frame(StWork *work) {
     st_locate(work, prediction, &finding);
     if (!finding.found) {
         st_miss_frame(work);
-        if (state->twin > 0 && state->gap == 1 && st_is_crowding(state, prediction, state->twin))
-            state->crowded = ST_CROWDED_FRAMES;
-        state->in_doubt |= !state->jolted && st_has_merged(state, prediction, &finding);
- return st_row_without_position(!state->proven ? ST_STATUS_FLAT
+        st_note_loss(state, prediction, &finding);
+        return st_row_without_position(!state->proven ? ST_STATUS_FLAT
                                        : st_share_in_frame(work, prediction.shift) < 0.6F
                                            ? ST_STATUS_OUTSIDE
                                            : ST_STATUS_LOST);
@@ -206,15 +205,14 @@ ST_INLINE StRow st_track_frame(StWork *work) {
     st_learn_match(state, prediction, &finding);
     StRow row = st_report(work, *match);
     state->intruded &= outworn;
- if (!outworn && st_wants_mean(work, match))
- st_average_match(work, match);
-    if (outworn && st_share_in_frame(work, match->shift) > 0.75F &&
-        st_may_renew(work, match)) {
+    if (!outworn && st_wants_mean(work, match))
+        st_average_match(work, match);
+    if (outworn && st_share_in_frame(work, match->shift) > 0.75F && st_may_renew(work, match)) {
         /* The frame's noise enters the links before and after it with opposite signs, so little of
          * a link's variance is passed on. */
-        StVec before = state->slots[match->slot].variance;
-        StVec link = st_minus(st_vec(match->covariance.xx, match->covariance.yy), before);
-        st_renew(work, match->shift, st_plus(before, st_scaled(link, 0.25F)));
+        st_renew(
+            work, match->shift,
+            st_plus(state->slots[match->slot].variance, st_scaled(match->white_variance, 0.25F)));
     }
     return row;
 }

@@ -6,6 +6,7 @@
 enum {
     ST_GLANCE_RADIUS = 4,
     ST_GLANCES_PER_SEARCH = 16,
+    ST_POOR_FRAMES = 3,
     ST_WIDE_RADIUS = ST_RADIUS_OF(5),
     ST_FAR_RADIUS = ST_RADIUS_OF(17),
 };
@@ -26,14 +27,17 @@ ST_INLINE bool st_glance(StWork *work, StPrediction prediction, StFinding *findi
     float room = state->neighbour - 2 * sqrtf(pattern->grain);
     if (room < 0 || room * room < 18 * state->motion.spread * (float)(state->glances + 1))
         return false;
-    st_find_candidates(work, &work->frame, state->active, prediction.shift, ST_GLANCE_RADIUS, 0.8F * state->height);
+    st_find_candidates(work, &work->frame, state->active, prediction.shift, ST_GLANCE_RADIUS,
+                       0.8F * state->height);
     if (work->candidate_count != 1)
         return false;
     StPeak peak = work->candidates[0].peak;
     float distance = st_distance(peak.at, prediction.shift);
-    if (distance > st_min(2.5F, 0.25F * state->neighbour) || st_is_surprising(prediction, peak.at) ||
- peak.height < 0.96F * state->height - 0.1F / pattern->grain - 3 * (1 - st_square(state->height)) * st_rsqrt(pattern->moments.n))
- return false;
+    if (distance > st_min(2.5F, 0.25F * state->neighbour) ||
+        st_is_surprising(prediction, peak.at) ||
+        peak.height < 0.96F * state->height - 0.1F / pattern->grain -
+                          3 * (1 - st_square(state->height)) * st_rsqrt(pattern->moments.n))
+        return false;
     finding->match = st_measure(work, state->active, &peak);
     finding->found =
         st_is_flawless(&finding->match) && st_is_credible(work, &finding->match, distance);
@@ -42,20 +46,27 @@ ST_INLINE bool st_glance(StWork *work, StPrediction prediction, StFinding *findi
     return finding->found;
 }
 
-/* Wide searches thin out, so that one that succeeds is late by about a twelfth of the absence. */
-ST_INLINE bool st_take_wide_turn(StRegionState *state) {
-    if (state->unsure_for < state->next_wide && !state->jolted)
+/* Wide searches thin out, so that one that succeeds is late by about a twelfth of the absence. They
+ * thin out faster where they are unlikely to: for a region that was never tracked well, or that is
+ * one of many alike. `promising` brings such a search forward. */
+ST_INLINE bool st_take_wide_turn(StRegionState *state, bool promising) {
+    int waited = state->unsure_for - state->last_wide, wait = 1 + state->last_wide / 12;
+    if (!state->proven || state->poor > ST_POOR_FRAMES)
+        wait = 4 + 2 * state->last_wide;
+    else if ((state->twin > 0 || state->in_doubt) && !promising)
+        wait = 1 + state->last_wide / 3;
+    bool first = state->wide_searches == 0 && state->poor <= ST_POOR_FRAMES;
+    if (waited < st_imin(wait, 256) && !first && !state->jolted)
         return false;
-    state->next_wide =
-        state->unsure_for + st_imin(1 + state->unsure_for / 12, state->proven ? 128 : 1 << 20);
-    if (!state->proven)
-        state->next_wide += 4 * state->unsure_for;
+    state->last_wide = state->unsure_for;
     state->wide_searches++;
     return true;
 }
 
 /* The first template stands by for when the look has come back. */
-ST_INLINE void st_search_with_both(StWork *work, StPrediction prediction, StVec around, int radius, StFinding *finding) { for (int slot = work->state.active;; slot = 0) {
+ST_INLINE void st_search_with_both(StWork *work, StPrediction prediction, StVec around, int radius,
+                                   StFinding *finding) {
+    for (int slot = work->state.active;; slot = 0) {
         st_search(work, slot, prediction, around, radius, finding);
         if (finding->found || slot == 0)
             return;
@@ -72,6 +83,7 @@ ST_OUTLINE bool st_identify(StWork *work, StFinding *finding) {
     anywhere.shift = found.match.shift;
     anywhere.spread = st_square(ST_RADIUS_OF(3) / 3.0F);
     work->state.twin = 0;
+
     if (st_lead_over_twins(work, anywhere, &found.match) < 2.5F * ST_SURE_LEAD)
         return false;
     *finding = found;
@@ -88,12 +100,14 @@ ST_INLINE bool st_is_suspect(StWork *work, StPrediction prediction, const StFind
         return true;
     StWitness witness = st_witness(work);
     return (surprising || state->jolted) && witness.image && !state->in_doubt &&
-           st_context_fidelity(work, witness.image, witness.shift, finding->match.shift, ST_TILE) < ST_RIGID_CONTEXT;
+           st_context_fidelity(work, witness.image, witness.shift, finding->match.shift, ST_TILE) <
+               ST_RIGID_CONTEXT;
 }
 
 ST_INLINE void st_search_further(StWork *work, StPrediction prediction, StFinding *finding) {
     const StRegionState *state = &work->state;
-    bool far = !finding->found && state->proven && state->wide_searches % 8 == 2;
+    bool far = !finding->found && state->proven && state->poor <= ST_POOR_FRAMES &&
+               state->wide_searches % 16 == 2;
     int radius = st_imax(far ? ST_FAR_RADIUS : ST_WIDE_RADIUS, work->options.radius + ST_TILE_STEP);
     StFinding wide;
     st_search_with_both(work, prediction, prediction.shift, radius, &wide);
@@ -106,14 +120,19 @@ ST_OUTLINE void st_locate_fully(StWork *work, StPrediction prediction, StFinding
     StRegionState *state = &work->state;
     st_search_with_both(work, prediction, prediction.shift, work->options.radius, finding);
     /* What was hidden may as well have stopped as gone on. */
-    if (!finding->found && state->gap > 0 && 2 * st_distance(prediction.shift, state->shift) > (float)work->options.radius)
+    if (!finding->found && state->gap > 0 &&
+        2 * st_distance(prediction.shift, state->shift) > (float)work->options.radius)
         st_search_with_both(work, prediction, state->shift, work->options.radius, finding);
     state->in_doubt |= !state->jolted && st_has_merged(state, prediction, finding);
- bool remembered = finding->found && state->gap > 0 && st_lead_over_remembered(
-                                            state, prediction, finding->match.shift) < ST_SURE_LEAD;
+    bool remembered =
+        finding->found && state->gap > 0 &&
+        st_lead_over_remembered(state, prediction, finding->match.shift) < ST_SURE_LEAD;
     bool unsure = !finding->found || remembered || st_is_suspect(work, prediction, finding) ||
                   (state->gap > 0 && finding->lead < ST_SURE_LEAD);
-    bool wide_turn = (unsure || state->in_doubt) && st_take_wide_turn(state);
+    bool promising = finding->found && (state->gap > 0 || state->in_doubt) && work->region.seeded &&
+                     st_context_fidelity(work, &work->seed, st_vec(0, 0), finding->match.shift,
+                                         ST_TILE / 2) > ST_RIGID_CONTEXT;
+    bool wide_turn = (unsure || state->in_doubt) && st_take_wide_turn(state, promising);
     if (state->in_doubt && wide_turn && st_identify(work, finding)) {
         state->in_doubt = false;
         state->gap = st_imax(state->gap, 1); /* the step to here says nothing about motion */
@@ -129,9 +148,10 @@ ST_OUTLINE void st_locate_fully(StWork *work, StPrediction prediction, StFinding
     if (state->gap > 0 || st_is_surprising(prediction, finding->match.shift)) {
         float lead = st_lead_over_twins(work, prediction, &finding->match);
         /* After a loss only a sure match will do; a guess would end the search, and each frame
- * is another chance for a twin to wander in. */
+         * is another chance for a twin to wander in. */
         finding->lead = st_min(lead, finding->lead);
-        finding->found = state->gap > 0 ? finding->lead >= ST_SURE_LEAD + st_log((float)state->gap) : lead > -ST_SURE_LEAD;
+        finding->found = state->gap > 0 ? finding->lead >= ST_SURE_LEAD + st_log((float)state->gap)
+                                        : lead > -ST_SURE_LEAD;
     }
     state->in_doubt |= finding->found && finding->lead < ST_SURE_LEAD;
 }

@@ -2,7 +2,7 @@
  * own error on, so there are as few as possible, and the oldest template that fits always wins. */
 #pragma once
 
-#include "track/rules/warp.h"
+#include "track/rules/choose.h"
 
 /* Cuts from `image` at the displacement `shift` into `slot`. */
 ST_OUTLINE void st_cut(StWork *work, const StImage *image, int slot, StVec shift, StVec variance) {
@@ -91,6 +91,32 @@ ST_INLINE bool st_may_renew(StWork *work, const StMatch *match) {
     return !state->intruded;
 }
 
+/* Renewed templates can creep, or slip along a periodic pattern, by more than a fit can mend. So
+ * the first is searched for too, and wins where the surroundings agree with it. */
+ST_OUTLINE bool st_audit(StWork *work, StMatch *match) {
+    const StTemplate *first = &work->state.slots[0];
+    float clean = sqrtf(st_max(1 - first->noise * first->moments.n / first->moments.tt, 0));
+    if (!work->region.seeded || work->state.next_manual > 0)
+        return false;
+    st_find_candidates(work, &work->frame, 0, match->shift, ST_DEFAULT_RADIUS, 0.75F * clean);
+    if (work->candidate_count == 0 || st_distance(work->candidates[0].peak.at, match->shift) < 1)
+        return false;
+    StMatch other = st_measure(work, 0, &work->candidates[0].peak);
+    if (!other.settled || other.misfit > 0.35F || other.score < work->options.min_score)
+        return false;
+    float there = st_context_fidelity(work, &work->seed, st_vec(0, 0), other.shift, ST_TILE / 2);
+    if (there < ST_RIGID_CONTEXT ||
+        st_context_cost(
+            st_context_fidelity(work, &work->seed, st_vec(0, 0), match->shift, ST_TILE / 2), there,
+            first->grain) < ST_SURE_LEAD / 2)
+        return false;
+    /* The step to here says nothing about motion, and the templates that led astray must go. */
+    work->state.gap = 1;
+    work->state.slots_used = 1;
+    *match = other;
+    return true;
+}
+
 /* Moves the match to the oldest template that fits, and returns whether none does. */
 ST_INLINE bool st_prefer_oldest(StWork *work, StMatch *match) {
     const StRegionState *state = &work->state;
@@ -100,5 +126,5 @@ ST_INLINE bool st_prefer_oldest(StWork *work, StMatch *match) {
     for (int slot = 0, own = match->slot; slot < (fits ? own : state->slots_used); slot++)
         if (slot != own && st_try_slot(work, slot, match))
             return false;
-    return !fits;
+    return match->slot > 0 && st_audit(work, match) ? !st_still_fits(match, 1) : !fits;
 }

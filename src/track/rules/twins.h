@@ -28,11 +28,11 @@ ST_INLINE void st_find_twins(StWork *work, StWitness witness, int slot, StVec ar
 ST_OUTLINE void st_remember_twins(StWork *work) {
     StRegionState *state = &work->state;
     StWitness witness = {&work->previous, state->shift};
-    
+
     if (!work->previous.pixels || state->height == 0)
         return;
     st_find_twins(work, witness, state->active, state->shift, ST_RADIUS_OF(3),
- state->height / sqrtf(1 - state->misfit));
+                  state->height / sqrtf(1 - state->misfit));
     for (int i = 0; i < work->candidate_count; i++) {
         float distance = st_distance(work->candidates[i].peak.at, state->shift);
         if (state->twin == 0 || distance < state->twin)
@@ -47,8 +47,8 @@ ST_INLINE float st_lead_over_remembered(const StRegionState *state, StPrediction
         return ST_NO_RIVAL;
     float distance = st_distance(shift, prediction.shift);
     /* Peaks that nearly touch seem further apart than they are. */
- float apart = state->crowded ? 0.8F * state->twin : state->twin;
- return st_step_cost(st_max(apart - distance, 0), prediction.spread) -
+    float apart = state->crowded ? 0.8F * state->twin : state->twin;
+    return st_step_cost(st_max(apart - distance, 0), prediction.spread) -
            st_step_cost(distance, prediction.spread);
 }
 
@@ -91,22 +91,45 @@ ST_OUTLINE float st_lead_over_twins(StWork *work, StPrediction prediction, const
         by_context = st_min(context - st_context_cost(own, best, grain), by_context);
     }
     /* A jump that the surroundings made too is the stage's, not a change of identity. */
-    return own > ST_RIGID_CONTEXT && state->gap == 0 && distance > 2 * state->twin ? lead : st_min(lead, remembered + by_context);
+    return own > ST_RIGID_CONTEXT && state->gap == 0 && distance > 2 * state->twin
+               ? lead
+               : st_min(lead, remembered + by_context);
 }
 
-enum { ST_CROWDED_FRAMES = 6 };
+enum {
+    ST_CROWDED_FRAMES = 6
+};
 
 /* Whether a peak this far off could run together with the region's in the next frame. */
 ST_INLINE bool st_is_crowding(const StRegionState *state, StPrediction prediction, float distance) {
-    return distance < 2.5F * sqrtf(state->slots[state->active].grain) + 3 * sqrtf(prediction.spread);
+    return distance <
+           2.5F * sqrtf(state->slots[state->active].grain) + 3 * sqrtf(prediction.spread);
 }
 
 /* Whether the region has run together with a look-alike, into one peak that is neither. If it is
  * only hidden on the flank of a brighter one, their peak is further off. */
-ST_INLINE bool st_has_merged(const StRegionState *state, StPrediction prediction, const StFinding *finding) {
+ST_INLINE bool st_has_merged(const StRegionState *state, StPrediction prediction,
+                             const StFinding *finding) {
     if (state->crowded == 0)
         return false;
+    float width = sqrtf(state->slots[state->active].grain);
     if (!finding->found)
-        return finding->nearest < 1.6F * sqrtf(state->slots[state->active].grain) && state->height > 0;
-    return !st_is_crowding(state, prediction, finding->neighbour) && (state->gap > 2 || finding->match.distortion > st_square(finding->neighbour < 1.5F * state->twin ? 0.25F : 0.15F));
+        return finding->nearest < 1.6F * width && state->height > 0;
+    bool twin_is_gone = finding->neighbour > state->twin + 4 * sqrtf(prediction.spread);
+    bool touched = state->crowded == ST_CROWDED_FRAMES && state->twin < 1.7F * width;
+    bool disturbed =
+        finding->match.distortion > st_square(0.2F) && finding->match.misfit > 1.5F * state->misfit;
+    return twin_is_gone && (state->gap > 1 || touched || disturbed);
+}
+
+/* What the frame in which the region was missed says about look-alikes. */
+ST_INLINE void st_note_loss(StRegionState *state, StPrediction prediction,
+                            const StFinding *finding) {
+    float width = sqrtf(state->slots[state->active].grain);
+    if (state->twin > 0 && state->gap == 1 && st_is_crowding(state, prediction, state->twin))
+        state->crowded = ST_CROWDED_FRAMES;
+    state->in_doubt |= !state->jolted && st_has_merged(state, prediction, finding);
+    /* A high peak that does not fit may be the region with a dim twin that went unseen. */
+    if (state->twin > 0 && finding->nearest < 1.6F * width)
+        state->twin = st_min(state->twin, 2.5F * width);
 }

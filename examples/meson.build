@@ -1,0 +1,1 @@
+executable('push-frames', 'push-frames.c', dependencies: internal)
