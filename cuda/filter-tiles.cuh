@@ -61,21 +61,22 @@ template <typename Sample> ST_INLINE Raw<Sample> from_cells(const Quad<Pair> &qu
                  __byte_perm(quad.at[2], quad.at[3], order)}};
 }
 
-/* A thread's column of quads. Hiding how its start came about keeps the compiler from working that
- * out again for each row. */
+/* A thread's column of quads. */
 template <typename Sample> struct Column {
-    uint8_t *start;
+    Sample *start;
     int stride;
 
     __device__ __forceinline__ Column(const StPlanes &planes, int x, int y)
-        : start((uint8_t *)(row_of<Sample>(planes, 0) + x) + (ptrdiff_t)y * (int)planes.row_stride),
-          stride((int)planes.row_stride) {
-        asm("" : "+l"(start));
-        __builtin_assume(__isGlobal(start));
+        : start(row_of<Sample>(planes, y) + x), stride((int)planes.row_stride) {
+        asm("" : "+l"(start)); /* or it would be worked out again for each row */
     }
 
+    /* One instruction, where the compiler would take four. */
     __device__ __forceinline__ Raw<Sample> &operator[](int row) const {
-        return *(Raw<Sample> *)(start + (ptrdiff_t)row * stride);
+        Raw<Sample> *quad;
+        asm("mad.wide.s32 %0, %1, %2, %3;" : "=l"(quad) : "r"(row), "r"(stride), "l"(start));
+        __builtin_assume(__isGlobal(quad));
+        return *quad;
     }
 };
 
@@ -107,40 +108,51 @@ template <typename Cell, int RADIUS, int HEIGHT = ST_TILE_ROWS> struct Tile {
         }
     }
 
-    /* All of a thread's loads are under way before it uses the first. */
+    template <typename Sample>
+    __device__ __forceinline__ void put(int row, const Raw<Sample> *raw) {
+        if constexpr (PAIRED)
+            cells[row][threadIdx.x] = to_pairs(raw[0], raw[1]);
+        else
+            cells[row][threadIdx.x] = to_floats(raw[0]);
+    }
+
     template <typename Sample> __device__ __forceinline__ void load() {
         if (x < 0 || x >= pass.width)
             return;
-        Raw<Sample> raw[LOADS][PAIRED + 1] = {};
-        int first = top - RADIUS + threadIdx.y;
-        Column<Sample> column(pass.from, x, first);
-        auto load_rows = [&](bool clear_of_edges) {
-            ST_UNROLL
-            for (int i = 0; i < LOADS; i++) {
+        Column<Sample> column(pass.from, x, 0);
+        if (pass.op.border != ST_BORDER_REPLICATE &&
+            (top < RADIUS || top + OUTPUT_ROWS + RADIUS > pass.height)) {
+#pragma unroll 1
+            for (int row = threadIdx.y; row < ROWS; row += ST_PASS_WARPS) {
+                Raw<Sample> raw[2] = {};
                 ST_UNROLL
                 for (int half = 0; half <= PAIRED; half++) {
-                    int row = i * ST_PASS_WARPS + half * HEIGHT;
-                    int y =
-                        clear_of_edges ? 0 : border_index(pass.op.border, first + row, pass.height);
-                    if ((i + 1 < LOADS || threadIdx.y + i * ST_PASS_WARPS < ROWS) && y >= 0)
-                        raw[i][half] = column[clear_of_edges ? row : y - first];
+                    int y = border_index(pass.op.border, top - RADIUS + row + half * HEIGHT,
+                                         pass.height);
+                    if (y >= 0)
+                        raw[half] = column[y];
                 }
+                put(row, raw);
             }
-        };
-        if (top >= RADIUS && top + OUTPUT_ROWS + RADIUS <= pass.height)
-            load_rows(true);
-        else
-            load_rows(false);
+            return;
+        }
+        /* All of a thread's loads are under way before it uses the first. */
+        Raw<Sample> raw[LOADS][PAIRED + 1];
+        bool takes_last = threadIdx.y + (LOADS - 1) * ST_PASS_WARPS < ROWS;
         ST_UNROLL
         for (int i = 0; i < LOADS; i++) {
-            int row = threadIdx.y + i * ST_PASS_WARPS;
-            if (i + 1 == LOADS && row >= ROWS)
-                break;
-            if constexpr (PAIRED)
-                cells[row][threadIdx.x] = to_pairs(raw[i][0], raw[i][1]);
-            else
-                cells[row][threadIdx.x] = to_floats(raw[i][0]);
+            ST_UNROLL
+            for (int half = 0; half <= PAIRED; half++) {
+                int row = i * ST_PASS_WARPS + half * HEIGHT - RADIUS;
+                int y = min(top + (int)threadIdx.y + row, pass.height - 1);
+                if (i + 1 < LOADS || takes_last)
+                    raw[i][half] = column[row < 0 ? max(y, 0) : y];
+            }
         }
+        ST_UNROLL
+        for (int i = 0; i < LOADS; i++)
+            if (i + 1 < LOADS || takes_last)
+                put(threadIdx.y + i * ST_PASS_WARPS, raw[i]);
     }
 
     __device__ __forceinline__ Cell cell_from_frame(int column, int row) const {
@@ -174,26 +186,21 @@ template <typename Cell, int RADIUS, int HEIGHT = ST_TILE_ROWS> struct Tile {
         }
     }
 
-    /* The outer threads of a warp only load. */
-    __device__ __forceinline__ bool makes_output() const {
-        return threadIdx.x >= HALO / 4 && threadIdx.x < 32 - HALO / 4 && x < pass.width;
+    /* From first_row() on. The outer threads of a warp only supply the halo. */
+    __device__ __forceinline__ int output_rows() const {
+        bool inner = threadIdx.x >= HALO / 4 && threadIdx.x < 32 - HALO / 4 && x < pass.width;
+        return inner ? pass.height - first_row() : 0;
     }
 
-    /* The thread's four cells of a tile row, with RADIUS more on each side. */
-    __device__ __forceinline__ void read_line(int row, Cell *line) const {
+    /* The thread's four cells, with RADIUS of its neighbours' on each side. */
+    static __device__ __forceinline__ void widen(const Quad<Cell> quad, Cell *line) {
         ST_UNROLL
-        for (int step = -HALO / 4; step <= HALO / 4; step++) {
-            /* Whole quads, since narrower loads would meet in the same banks. */
-            Quad<Cell> quad;
-            uint32_t *words = (uint32_t *)quad.at;
-            asm volatile("ld.volatile.shared.v4.u32 {%0, %1, %2, %3}, [%4];"
-                         : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
-                         : "r"((uint32_t)__cvta_generic_to_shared(&cells[row][threadIdx.x + step]))
-                         : "memory");
-            ST_UNROLL
-            for (int i = 0; i < 4; i++)
-                if (4 * step + i >= -RADIUS && 4 * step + i < 4 + RADIUS)
-                    line[RADIUS + 4 * step + i] = quad.at[i];
+        for (int i = 0; i < 4; i++)
+            line[RADIUS + i] = quad.at[i];
+        ST_UNROLL
+        for (int k = 0; k < RADIUS; k++) {
+            line[RADIUS - 1 - k] = __shfl_up_sync(~0U, quad.at[3 - k % 4], k / 4 + 1);
+            line[RADIUS + 4 + k] = __shfl_down_sync(~0U, quad.at[k % 4], k / 4 + 1);
         }
     }
 
@@ -214,7 +221,7 @@ template <typename Cell, int RADIUS, int HEIGHT = ST_TILE_ROWS> struct Tile {
     template <typename Sample, int COUNT>
     __device__ __forceinline__ void store_as(const Quad<Cell> (&quads)[COUNT]) const {
         Column<Sample> column(pass.to, x, first_row());
-        int rows = pass.height - first_row();
+        int rows = output_rows();
         ST_UNROLL
         for (int row = 0; row < COUNT; row++) {
             ST_UNROLL
@@ -230,14 +237,12 @@ template <typename Cell, int RADIUS, int HEIGHT = ST_TILE_ROWS> struct Tile {
 template <typename Cell, int RADIUS, typename MakeRow>
 ST_INLINE void filter_patches(const StPass &pass, MakeRow make_row) {
     Tile<Cell, RADIUS> tile(pass);
-    if (!tile.makes_output())
-        return;
     Cell patch[THREAD_ROWS + 2 * RADIUS][4 + 2 * RADIUS];
     const Cell *rows[THREAD_ROWS + 2 * RADIUS];
     Quad<Cell> quads[THREAD_ROWS];
     ST_UNROLL
     for (int row = 0; row < THREAD_ROWS + 2 * RADIUS; row++) {
-        tile.read_line(THREAD_ROWS * threadIdx.y + row, patch[row]);
+        tile.widen(tile.cells[THREAD_ROWS * threadIdx.y + row][threadIdx.x], patch[row]);
         rows[row] = patch[row];
         if (row >= 2 * RADIUS)
             make_row(rows + row - RADIUS, row - 2 * RADIUS, quads[row - 2 * RADIUS]);
@@ -342,13 +347,19 @@ template <int RADIUS> ST_INLINE void correlate(const StPass &pass) {
     });
 }
 
+template <int RADIUS> ST_INLINE void gradient(const StPass &pass) {
+    filter_floats<RADIUS>(pass, [](const float *const *rows, int x) {
+        return RADIUS == 1 ? st_sobel_pixel(rows, x) : st_ridge_pixel(rows, x);
+    });
+}
+
 /* Down the columns, then along the rows with the neighbouring threads' sums. Taps past the blur's
  * own are zero. */
 template <bool PLAIN, int RADIUS, int HEIGHT>
 ST_INLINE void blur_tile(const StPass &pass, const Tile<float, RADIUS, HEIGHT> &tile) {
     constexpr int COUNT = HEIGHT / ST_PASS_WARPS;
     Column<float> out(pass.to, tile.x, tile.first_row());
-    int rows = tile.makes_output() ? pass.height - tile.first_row() : 0;
+    int rows = tile.output_rows();
     float reciprocal = PLAIN ? 1 : 1 / pass.op.gain;
     auto sum = [&](auto pixel) {
         float total = pass.taps[0] * pixel(0);
@@ -363,21 +374,17 @@ ST_INLINE void blur_tile(const StPass &pass, const Tile<float, RADIUS, HEIGHT> &
         column[row + 2 * RADIUS] = tile.cells[COUNT * threadIdx.y + row + 2 * RADIUS][threadIdx.x];
         if (row < 0)
             continue;
-        float line[4 + 2 * RADIUS], *own = line + RADIUS;
+        Quad<float> quad, inner = {};
         ST_UNROLL
         for (int i = 0; i < 4; i++)
-            own[i] = sum([&](int k) { return column[RADIUS + row + k].at[i]; });
-        ST_UNROLL
-        for (int k = 0; k < RADIUS; k++) {
-            own[-1 - k] = __shfl_up_sync(~0U, own[3 - k % 4], k / 4 + 1);
-            own[4 + k] = __shfl_down_sync(~0U, own[k % 4], k / 4 + 1);
-        }
-        Quad<float> quad, inner = {};
+            quad.at[i] = sum([&](int k) { return column[RADIUS + row + k].at[i]; });
+        float line[4 + 2 * RADIUS];
+        tile.widen(quad, line);
         if (!PLAIN && pass.subtracts && row < rows)
             inner = to_floats(out[row]);
         ST_UNROLL
         for (int i = 0; i < 4; i++) {
-            float total = quad.at[i] = sum([&](int k) { return own[i + k]; });
+            float total = quad.at[i] = sum([&](int k) { return line[RADIUS + i + k]; });
             if (PLAIN)
                 continue;
             /* One correction makes this the rounded quotient, as a division would give it. */
@@ -398,39 +405,33 @@ template <int RADIUS> ST_INLINE void blur(const StPass &pass) {
         blur_tile<false>(pass, tile);
 }
 
-#define TILE_KERNEL(name, ...) \
-    PASS_KERNEL(name) {        \
-        __VA_ARGS__(pass);     \
+/* `blocks` fit a multiprocessor of 2048 threads; that limits the registers. */
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+#define RESIDENT(blocks) (blocks)
+#else
+#define RESIDENT(blocks) ((blocks) < 4 ? (blocks) : 4)
+#endif
+#define TILE_KERNEL(name, blocks, ...)                                              \
+    extern "C" __global__ void __launch_bounds__(ST_PASS_THREADS, RESIDENT(blocks)) \
+        name(const __grid_constant__ StPass pass) {                                 \
+        __VA_ARGS__(pass);                                                          \
     }
-#define BLUR_KERNEL(radius)                                                           \
-    extern "C" __global__ void __launch_bounds__(ST_PASS_THREADS, radius <= 4    ? 4  \
-                                                                  : radius <= 6  ? 3  \
-                                                                  : radius <= 12 ? 2  \
-                                                                                 : 1) \
-        blur_##radius(const __grid_constant__ StPass pass) {                          \
-        blur<radius>(pass);                                                           \
-    }
-#define SQUARE_KERNELS(radius)                                       \
-    TILE_KERNEL(kernel_##radius, correlate<radius>)                  \
-    TILE_KERNEL(erode_pairs_##radius, extreme<Pair, radius, true>)   \
-    TILE_KERNEL(dilate_pairs_##radius, extreme<Pair, radius, false>) \
-    TILE_KERNEL(erode_floats_##radius, extreme<float, radius, true>) \
-    TILE_KERNEL(dilate_floats_##radius, extreme<float, radius, false>)
+#define BLUR_KERNEL(radius, blocks) TILE_KERNEL(blur_##radius, blocks, blur<radius>)
+#define SQUARE_KERNELS(radius, blocks)                                       \
+    TILE_KERNEL(kernel_##radius, blocks, correlate<radius>)                  \
+    TILE_KERNEL(erode_pairs_##radius, blocks, extreme<Pair, radius, true>)   \
+    TILE_KERNEL(dilate_pairs_##radius, blocks, extreme<Pair, radius, false>) \
+    TILE_KERNEL(erode_floats_##radius, blocks, extreme<float, radius, true>) \
+    TILE_KERNEL(dilate_floats_##radius, blocks, extreme<float, radius, false>)
 
 // clang-format off
-BLUR_KERNEL(1) BLUR_KERNEL(2) BLUR_KERNEL(3) BLUR_KERNEL(4) BLUR_KERNEL(6)
-BLUR_KERNEL(8) BLUR_KERNEL(12) BLUR_KERNEL(16)
-SQUARE_KERNELS(1) SQUARE_KERNELS(2) SQUARE_KERNELS(3)
-TILE_KERNEL(median_pairs_1, median_of_nine_pairs)
-TILE_KERNEL(median_pairs_2, small_median<Pair, 2>)
-TILE_KERNEL(median_floats_1, small_median<float, 1>)
-TILE_KERNEL(median_floats_2, small_median<float, 2>)
-
-PASS_KERNEL(sobel) {
-    filter_floats<1>(pass, [](const float *const *rows, int x) { return st_sobel_pixel(rows, x); });
-}
-
-PASS_KERNEL(ridge) {
-    filter_floats<2>(pass, [](const float *const *rows, int x) { return st_ridge_pixel(rows, x); });
-}
-// clang-format on
+BLUR_KERNEL(1, 6) BLUR_KERNEL(2, 5) BLUR_KERNEL(3, 4) BLUR_KERNEL(4, 4)
+BLUR_KERNEL(6, 3) BLUR_KERNEL(8, 2) BLUR_KERNEL(12, 1) BLUR_KERNEL(16, 1)
+SQUARE_KERNELS(1, 6) SQUARE_KERNELS(2, 5) SQUARE_KERNELS(3, 3)
+TILE_KERNEL(median_pairs_1, 6, median_of_nine_pairs)
+TILE_KERNEL(median_pairs_2, 2, small_median<Pair, 2>)
+TILE_KERNEL(median_floats_1, 5, small_median<float, 1>)
+TILE_KERNEL(median_floats_2, 2, small_median<float, 2>)
+TILE_KERNEL(sobel, 6, gradient<1>)
+TILE_KERNEL(ridge, 3, gradient<2>)
+    // clang-format on

@@ -11,9 +11,18 @@
 /* ST_FIND_LINES transforms, interleaved. */
 extern __shared__ float2 lines[];
 
-/* Flipping low bits by higher ones spreads every stage's accesses over the banks. */
+/* Flipping low bits by higher ones spreads every stage's accesses over the banks. The offset of
+ * k ^ j is that of k ^ that of j. */
+ST_INLINE unsigned offset_of(unsigned k) {
+    return ((k ^ ((k >> 2 ^ k >> 4) & 3)) * ST_FIND_LINES | (k >> 2 & 3)) * sizeof(float2);
+}
+
+ST_INLINE float2 &cell_at(unsigned offset) {
+    return *(float2 *)((char *)lines + offset);
+}
+
 ST_INLINE float2 &cell(int k, int line) {
-    return lines[(k ^ ((k >> 2 ^ k >> 4) & 3)) * ST_FIND_LINES + (line ^ (k >> 2 & 3))];
+    return cell_at(offset_of(k) ^ line * sizeof(float2));
 }
 
 ST_INLINE float2 operator+(float2 a, float2 b) {
@@ -35,14 +44,18 @@ ST_INLINE float2 times(float2 a, float2 b, bool conjugate) {
 
 /* Butterflies within runs of 2^bits cells: of four, or of two where the runs are no longer. */
 template <bool BACK> ST_INLINE void stage(const StFindJob &job, int length, int bits) {
-    int line = threadIdx.x % ST_FIND_LINES, quarter = 1 << bits >> 2;
+    constexpr int AT_ONCE = ST_FIND_THREADS / ST_FIND_LINES;
+    __builtin_assume(threadIdx.x < ST_FIND_THREADS);
+    unsigned quarter = max(1 << bits >> 2, 1), own = threadIdx.x / ST_FIND_LINES;
+    auto first_of = [&](unsigned i) { return offset_of(4 * (i & -quarter) | (i & (quarter - 1))); };
+    unsigned base = first_of(own) ^ threadIdx.x % ST_FIND_LINES * sizeof(float2);
     __syncthreads();
 #pragma unroll 2
-    for (int i = threadIdx.x / ST_FIND_LINES; i < length / 4;
-         i += ST_FIND_THREADS / ST_FIND_LINES) {
-        int k = bits > 1 ? i & (quarter - 1) : 0, first = 4 * (i - k) + k, gap = max(quarter, 1);
-        float2 &z0 = cell(first, line), &z1 = cell(first + gap, line);
-        float2 &z2 = cell(first + 2 * gap, line), &z3 = cell(first + 3 * gap, line);
+    for (unsigned start = 0; start < length / 4 && own < length / 4; start += AT_ONCE) {
+        unsigned k = (start | own) & (quarter - 1), first = base ^ first_of(start);
+        float2 &z0 = cell_at(first), &z1 = cell_at(first ^ offset_of(quarter));
+        float2 &z2 = cell_at(first ^ offset_of(2 * quarter));
+        float2 &z3 = cell_at(first ^ offset_of(3 * quarter));
         float2 v0 = z0, v1 = z1, v2 = z2, v3 = z3;
         auto turned = [&](float2 value, int turns) {
             return times(
@@ -62,23 +75,35 @@ template <bool BACK> ST_INLINE void stage(const StFindJob &job, int length, int 
     }
 }
 
-ST_INLINE void forward(const StFindJob &job, int length) {
-    for (int bits = __ffs(length) - 1; bits > 0; bits -= 2)
-        stage<false>(job, length, bits);
+/* The usual length is unrolled, which turns most of its index arithmetic into constants. */
+template <bool BACK> ST_INLINE void transform(const StFindJob &job, int length) {
+    constexpr int USUAL_BITS = 9;
+    int top = __ffs(length) - 1;
+    if (top == USUAL_BITS) {
+        ST_UNROLL
+        for (int done = 0; done < USUAL_BITS; done += 2)
+            stage<BACK>(job, 1 << USUAL_BITS, BACK ? 1 + done : USUAL_BITS - done);
+    } else {
+        for (int done = 0; done < top; done += 2)
+            stage<BACK>(job, length, BACK ? 2 - top % 2 + done : top - done);
+    }
     __syncthreads();
 }
 
-ST_INLINE void backward(const StFindJob &job, int length) {
-    for (int bits = 1 + __ffs(length) % 2; 1 << bits <= length; bits += 2)
-        stage<true>(job, length, bits);
-    __syncthreads();
-}
-
-ST_INLINE float pixel_at(const StFindJob &job, int frame, int x, int y) {
-    const uint8_t *row = job.pixels + frame * job.frame_stride + y * job.row_stride;
-    return job.type == ST_SAMPLE_U8    ? __ldg(row + x)
-           : job.type == ST_SAMPLE_U16 ? __ldg((const uint16_t *)row + x)
-                                       : __ldg((const float *)row + x);
+/* Calls `body` with a function that reads a pixel, so that no loop has to ask for the type. */
+template <typename Body> ST_INLINE void with_pixels(const StFindJob &job, Body body) {
+    auto as = [&](auto sample) {
+        body([&](int frame, int x, int y) {
+            const uint8_t *row = job.pixels + frame * job.frame_stride + y * (int)job.row_stride;
+            return __ldg((const decltype(sample) *)row + x);
+        });
+    };
+    if (job.type == ST_SAMPLE_U8)
+        as(uint8_t());
+    else if (job.type == ST_SAMPLE_U16)
+        as(uint16_t());
+    else
+        as(float());
 }
 
 ST_INLINE int covered_width(const StFindJob &job) {
@@ -93,8 +118,11 @@ ST_INLINE int covered_height(const StFindJob &job) {
  * calls this. */
 ST_INLINE float typical_level(const StFindJob &job, int frame) {
     int lane = threadIdx.x % 32;
-    float level = pixel_at(job, frame, lane * covered_width(job) / 32,
-                           lane * 13 % 32 * covered_height(job) / 32);
+    float level;
+    with_pixels(job, [&](auto read) {
+        level =
+            read(frame, lane * covered_width(job) / 32, lane * 13 % 32 * covered_height(job) / 32);
+    });
     for (int lanes = 16; lanes; lanes /= 2)
         level += __shfl_xor_sync(~0U, level, lanes);
     return job.of_pattern ? 0 : job.type == ST_SAMPLE_F32 ? level / 32 : rintf(level / 32);
@@ -118,9 +146,12 @@ ST_INLINE float2 *spectrum_of(const StFindJob &job) {
 template <typename Visit> ST_INLINE void for_row_cells(const StFindJob &job, Visit visit) {
     constexpr int THREADS = ST_FIND_THREADS / ST_FIND_LINES;
     int line = threadIdx.x / THREADS;
+    unsigned own = threadIdx.x % THREADS, base = offset_of(own) ^ line * sizeof(float2);
+    /* Multiples of THREADS flip no lower bits. */
 #pragma unroll 8
-    for (int x = threadIdx.x % THREADS; x < job.width; x += THREADS)
-        visit(x, (int)blockIdx.x * ST_FIND_LINES + line, cell(x, line));
+    for (int start = 0; start < job.width && own < job.width; start += THREADS)
+        visit(start + (int)own, (int)blockIdx.x * ST_FIND_LINES + line,
+              cell_at(base + start * ST_FIND_LINES * sizeof(float2)));
 }
 
 FIND_KERNEL(transform_rows) {
@@ -128,24 +159,31 @@ FIND_KERNEL(transform_rows) {
     float levels[] = {typical_level(job, places[0].frame),
                       typical_level(job, min(places[1].frame, job.frames - 1))};
     bool finite[] = {true, true};
-    for_row_cells(job, [&](int x, int y, float2 &value) {
-        float parts[2];
-        ST_UNROLL
-        for (int part = 0; part < 2; part++) {
-            Place at = places[part];
-            bool exists = at.frame < job.frames && at.x + x < covered_width(job) &&
-                          at.y + y < covered_height(job);
-            float pixel = exists ? pixel_at(job, at.frame, at.x + x, at.y + y) - levels[part] : 0;
-            finite[part] &= isfinite(pixel);
-            parts[part] = isfinite(pixel) ? pixel : 0;
-        }
-        value = {parts[0], parts[1]};
+    with_pixels(job, [&](auto read) {
+        for_row_cells(job, [&](int x, int y, float2 &value) {
+            float parts[2];
+            ST_UNROLL
+            for (int part = 0; part < 2; part++) {
+                Place at = places[part];
+                bool exists = at.frame < job.frames && at.x + x < covered_width(job) &&
+                              at.y + y < covered_height(job);
+                /* Loading in any case lets all the loads start at once. */
+                auto sample =
+                    read(min(at.frame, job.frames - 1), min(at.x + x, covered_width(job) - 1),
+                         min(at.y + y, covered_height(job) - 1));
+                float pixel = exists ? sample - levels[part] : 0;
+                bool counts = sizeof sample < sizeof(float) || isfinite(pixel);
+                finite[part] &= counts;
+                parts[part] = counts ? pixel : 0;
+            }
+            value = {parts[0], parts[1]};
+        });
     });
     ST_UNROLL
     for (int part = 0; part < 2; part++)
         if (!finite[part])
             job.states[places[part].frame].not_finite = 1;
-    forward(job, job.width);
+    transform<false>(job, job.width);
     for_row_cells(
         job, [&](int x, int y, float2 &value) { spectrum_of(job)[y * job.width + x] = value; });
 }
@@ -159,12 +197,12 @@ FIND_KERNEL(correlate_columns) {
     };
     float2 *spectrum = spectrum_of(job);
     for_cells(job.height, [&](int index, float2 &value) { value = __ldcg(spectrum + index); });
-    forward(job, job.height);
+    transform<false>(job, job.height);
     if (!job.of_pattern) {
         for_cells(job.height, [&](int index, float2 &value) {
             value = times(value, __ldg((const float2 *)job.pattern_spectrum + index), true);
         });
-        backward(job, job.height);
+        transform<true>(job, job.height);
     }
     for_cells(job.of_pattern ? job.height : job.height - job.pattern_height + 1,
               [&](int index, float2 &value) { spectrum[index] = value; });
@@ -174,7 +212,7 @@ FIND_KERNEL(restore_rows) {
     for_row_cells(job, [&](int x, int y, float2 &value) {
         value = __ldg(spectrum_of(job) + y * job.width + x);
     });
-    backward(job, job.width);
+    transform<true>(job, job.width);
     Place places[] = {place_of(job, 0), place_of(job, 1)};
     for_row_cells(job, [&](int x, int y, float2 &value) {
         ST_UNROLL

@@ -2,6 +2,8 @@
  * src/filter/correlator-gpu.c launches the kernels in the order that they stand in. */
 #include "find-fourier.cuh"
 
+#include <type_traits>
+
 constexpr int WARPS = ST_FIND_THREADS / 32;
 constexpr uint32_t NO_PEAK = ~0U;
 
@@ -14,41 +16,31 @@ ST_INLINE float *scores_of(const StFindJob &job, int y) {
     return job.scores + (blockIdx.z * job.area.height + y) * job.area.width;
 }
 
-/* Calls `body` with a function that reads the frame, so that no loop has to ask for the type. */
-template <typename Body> ST_INLINE void with_pixels(const StFindJob &job, Body body) {
-    const uint8_t *frame = job.pixels + blockIdx.z * job.frame_stride;
-    int stride = (int)job.row_stride;
-    auto as = [&](auto sample) {
-        body([&](int x, int y) {
-            return (float)__ldg((const decltype(sample) *)(frame + y * stride) + x);
-        });
-    };
-    if (job.type == ST_SAMPLE_U8)
-        as(uint8_t());
-    else if (job.type == ST_SAMPLE_U16)
-        as(uint16_t());
-    else
-        as(float());
-}
-
 FIND_KERNEL(sum_columns) {
     float level = typical_level(job, blockIdx.z);
     int x = blockIdx.x * ST_FIND_THREADS + threadIdx.x, top = blockIdx.y * ST_FIND_BAND;
     if (x >= covered_width(job))
         return;
-    with_pixels(job, [&](auto pixel) {
-        double2 sums = {0, 0};
+    with_pixels(job, [&](auto read) {
+        auto pixel = [&](int column, int row) { return read(blockIdx.z, column, row); };
+        /* Whole numbers give the same sums, without a slow conversion for each pixel. */
+        constexpr bool WHOLE = sizeof(pixel(0, 0)) < sizeof(float);
+        auto origin = std::conditional_t<WHOLE, int, float>(level);
+        std::conditional_t<WHOLE, int, double> sum = 0;
+        std::conditional_t<WHOLE, int64_t, double> squares = 0;
+        auto add = [&](int y, int sign) {
+            auto value = pixel(x, y) - origin;
+            sum += sign * value;
+            squares += (decltype(squares))value * (sign * value);
+        };
 #pragma unroll 16
-        for (int y = top; y < top + job.pattern_height - 1; y++) {
-            double entering = pixel(x, y) - level;
-            sums = {sums.x + entering, fma(entering, entering, sums.y)};
-        }
+        for (int y = top; y < top + job.pattern_height - 1; y++)
+            add(y, 1);
 #pragma unroll 8
         for (int y = top; y < min(top + ST_FIND_BAND, job.area.height); y++) {
-            double entering = pixel(x, y + job.pattern_height - 1) - level,
-                   leaving = pixel(x, y) - level;
-            sums = column_sums_of(job, y)[x] = {sums.x + entering, fma(entering, entering, sums.y)};
-            sums = {sums.x - leaving, fma(-leaving, leaving, sums.y)};
+            add(y + job.pattern_height - 1, 1);
+            column_sums_of(job, y)[x] = {(double)sum, (double)squares};
+            add(y, -1);
         }
     });
 }
@@ -189,8 +181,9 @@ FIND_KERNEL(score_exactly) {
         return;
     int left = place & 0xffff, top = place >> 16;
     double sums[ST_MATCH_SUMS] = {};
-    with_pixels(job, [&](auto pixel) {
-        double origins[] = {job.pattern[0], pixel(left, top)};
+    with_pixels(job, [&](auto read) {
+        auto pixel = [&](int column, int row) { return read(blockIdx.z, column, row); };
+        double origins[] = {job.pattern[0], (double)pixel(left, top)};
         for (int x = threadIdx.x % 32; x < job.pattern_width; x += 32)
 #pragma unroll 8
             for (int y = threadIdx.x / 32; y < job.pattern_height; y += WARPS) {

@@ -3,6 +3,8 @@
 #include "filter/export.h"
 #include "filter/syntax.h"
 
+#include <math.h>
+
 static char *output;
 static gboolean colour, grey, same_depth, timing;
 
@@ -39,9 +41,9 @@ static void report(const CliCall *call, const StExportSummary *summary) {
         cli_warn(_("Damaged frames, whose pixels mean nothing: %d"), summary->damaged);
     if (summary->clipped)
         cli_warn(
-            _("Pixels below black or above white were clipped: %.3g in a frame. A TIFF without "
+            _("Pixels below black or above white were clipped: %.0f in a frame. A TIFF without "
               "--round keeps them."),
-            (double)summary->clipped / summary->frames);
+            ceil((double)summary->clipped / summary->frames));
     cli_note(call, _("Frames written to %s: %d"), output, summary->frames);
 }
 

@@ -15,6 +15,7 @@ static const double STRETCH = 1.6; /* of the parameter against the length, eithe
 enum {
     FITS_PER_ROUND = 3,
     FEWEST_SPANS = 4,
+    HOPELESS = 4, /* tolerances: no neighbour's knot cures that */
     DROP_ONE_IN = 3,
     DROP_ATTEMPTS = 4,
     DROP_ROUNDS = 6,
@@ -120,10 +121,11 @@ static GArray *first_knots(const Samples *samples, double tolerance) {
 
 /* Slides each sample's parameter towards the spline's nearest point. Samples that bunched up would
  * let the curve shoot out between the bunches. */
-static void adjust_places(const StSpline *spline, Samples *samples) {
+static void adjust_places(StSpline *spline, Samples *samples) {
     double *places = samples->places, period = spline->period;
     for (int i = 0; i < samples->count; i++) {
-        StPoint slope, at = st_spline_at(spline, places[i], &slope), goal = samples->points[i];
+        StSplinePoint now = st_spline_at(spline, places[i]);
+        StPoint slope = now.slope, at = now.point, goal = samples->points[i];
         double speed = slope.x * slope.x + slope.y * slope.y;
         places[i] += ((goal.x - at.x) * slope.x + (goal.y - at.y) * slope.y) / MAX(speed, 1);
     }
@@ -144,17 +146,16 @@ static double distance_to_segment(StPoint point, StPoint a, StPoint b) {
 }
 
 /* The furthest that each span strays: at the samples, and at short steps between them. */
-static void measure(const StSpline *spline, const Samples *samples, double step, double *errors) {
+static void measure(StSpline *spline, const Samples *samples, double step, double *errors) {
     for (int i = 0; i < samples->count; i++) {
         double place = samples->places[i], end = samples->places[i + 1];
         for (bool between = false; place < end; between = true) {
-            StPoint at = st_spline_at(spline, place, NULL);
-            double error = between
-                               ? distance_to_segment(at, samples->points[i], samples->points[i + 1])
-                               : distance(at, samples->points[i]);
-            int span = st_spline_span(spline, place);
-            place += MAX(st_spline_safe_step(spline, place, step), 1e-6);
-            errors[span] = MAX(errors[span], error);
+            StSplinePoint at = st_spline_at(spline, place);
+            double error =
+                between ? distance_to_segment(at.point, samples->points[i], samples->points[i + 1])
+                        : distance(at.point, samples->points[i]);
+            errors[at.span] = MAX(errors[at.span], error);
+            place += MAX(MIN(step / at.top_speed, at.to_end), 1e-6);
         }
     }
 }
@@ -166,8 +167,8 @@ static bool add_knots(const StSpline *spline, const double *errors, double limit
     for (int span = 0; span < count; span++) {
         double knot = fmod((st_spline_knot(spline, span) + st_spline_knot(spline, span + 1)) / 2,
                            spline->period);
-        if (errors[span] > limit && errors[span] >= errors[(span + 1) % count] &&
-            errors[span] >= errors[(span + count - 1) % count])
+        double rival = MAX(errors[(span + 1) % count], errors[(span + count - 1) % count]);
+        if (errors[span] > limit && (errors[span] >= rival || errors[span] > HOPELESS * limit))
             g_array_append_val(knots, knot);
     }
     g_array_sort(knots, compare_doubles);
@@ -230,7 +231,7 @@ static GArray *fit_by_dropping(GArray *knots, int first, Samples *samples, doubl
         g_autofree double *errors = fit_knots(&spline, fewer, samples, tolerance);
         bool fits = true;
         for (int i = 0; i < count; i++) {
-            if (errors[st_spline_span(&spline, all[i])] <= SAFETY * tolerance)
+            if (errors[st_spline_at(&spline, all[i]).span] <= SAFETY * tolerance)
                 continue;
             fits = false;
             for (int near = -attempt; near <= attempt; near++)

@@ -8,7 +8,7 @@ enum {
     ST_FIND_THREADS = 256,
     ST_FIND_LINES = 4, /* transformed by one block */
     ST_FIND_LONGEST = 1024,
-    ST_FIND_BAND = 16, /* rows over which one thread slides a column's sums */
+    ST_FIND_BAND = 32, /* rows over which one thread slides a column's sums */
     ST_FIND_MOST = 64, /* matches in a frame */
 };
 

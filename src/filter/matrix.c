@@ -6,7 +6,9 @@
 #include "filter/operation.h"
 
 enum {
-    MAX_FILE_BYTES = 1 << 20
+    MAX_FILE_BYTES = 1 << 20,
+    POINTS = 1, /* decimal marks that a file uses */
+    COMMAS = 2,
 };
 
 static char *read_text(const char *path, GError **error) {
@@ -31,19 +33,28 @@ static bool parse_cell(const char *cell, float *value) {
 }
 
 /* A comma between digits is a decimal one only where something else parts the numbers. */
-static char **split_line(const char *line) {
+static char **split_line(const char *line, unsigned *marks) {
     g_autofree char *bare =
         g_strstrip(g_strdelimit(g_strndup(line, strcspn(line, "#")), "[]\"", ' '));
     bool decimal_commas =
         strpbrk(bare, "; \t") && !g_regex_match_simple(",\\s|\\s,|,$", bare, 0, 0);
+    if (!g_unichar_isalpha(g_utf8_get_char(bare)))
+        *marks |=
+            (decimal_commas && strchr(bare, ',') ? COMMAS : 0) | (strchr(bare, '.') ? POINTS : 0);
     g_strdelimit(bare, ",", decimal_commas ? '.' : ' ');
     g_strstrip(g_strdelimit(bare, ";", ' '));
     return *bare ? g_regex_split_simple("\\s+", bare, 0, 0) : g_new0(char *, 1);
 }
 
 static bool read_rows(const char *path, char **lines, GArray *numbers, int *width, GError **error) {
+    unsigned marks = 0;
     for (int line = 0; lines[line]; line++) {
-        g_auto(GStrv) cells = split_line(lines[line]);
+        g_auto(GStrv) cells = split_line(lines[line], &marks);
+        if (marks == (POINTS | COMMAS))
+            return st_fail(error, ST_ERROR_INPUT,
+                           _("“%s”, line %d: the numbers have both points and commas. Use one "
+                             "decimal mark, and nothing between thousands."),
+                           path, line + 1);
         int count = (int)g_strv_length(cells);
         float value = 0;
         bool title = count && !numbers->len && g_unichar_isalpha(g_utf8_get_char(cells[0])) &&

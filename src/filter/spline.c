@@ -9,22 +9,12 @@ enum {
 /* Holds a control point that few samples bear on near its place. */
 static const double INERTIA = 0.02;
 
-/* The four control points that bear on a span, from the span's index less 3, and their shares. */
-typedef struct {
-    int first;
-    double shares[4], slopes[4];
-} Blend;
-
-void st_spline_init(StSpline *spline, const GArray *knots, double period) {
-    *spline =
-        (StSpline){(int)knots->len, period, g_memdup2(knots->data, knots->len * sizeof(double)),
-                   g_new0(StPoint, knots->len)};
-}
-
-void st_spline_clear(StSpline *spline) {
-    g_free(spline->knots);
-    g_free(spline->controls);
-}
+/* Each cubic is kept as its four Bézier values. */
+struct StSpan {
+    double length;
+    double shares[4][4]; /* of the four control points from the span's index less 3 */
+    double x[4], y[4], top_speed;
+};
 
 double st_spline_knot(const StSpline *spline, int index) {
     int turns = (index >= spline->count) - (index < 0);
@@ -41,48 +31,71 @@ double st_spline_anchor(const StSpline *spline, int control) {
            3;
 }
 
-static double within_period(const StSpline *spline, double place) {
-    double start = spline->knots[0];
-    while (place >= start + spline->period)
-        place -= spline->period;
-    while (place < start)
-        place += spline->period;
-    return place;
-}
-
-int st_spline_span(const StSpline *spline, double place) {
-    place = within_period(spline, place);
-    int low = 0;
-    for (int left = spline->count; left > 1; left -= left / 2)
-        low += spline->knots[low + left / 2] <= place ? left / 2 : 0;
-    return low;
-}
-
-/* Cox and de Boor's recurrence with a parameter for each degree. Three equal ones give the curve's
- * point, and a span's ends in turn give its Bézier controls. */
-static Blend blend(const StSpline *spline, int span, const double *places) {
-    Blend result = {span - 3, {1}, {0}};
-    double knots[6];
-    for (int i = 0; i < 6; i++)
-        knots[i] = st_spline_knot(spline, span - 2 + i);
-    for (int degree = 1; degree <= 3; degree++) {
-        double carried = 0, place = places[degree - 1];
-        for (int i = 0; i < degree; i++) {
-            double left = knots[3 + i - degree], right = knots[3 + i];
-            double part = result.shares[i] / (right - left);
-            result.shares[i] = carried + (right - place) * part;
-            carried = (place - left) * part;
-            if (degree == 3)
-                result.slopes[i] -= 3 * part, result.slopes[i + 1] = 3 * part;
+/* Cox and de Boor's recurrence with a place for each degree. A span's ends, taken in turn, give the
+ * Bézier values. */
+static void init_span(StSpline *spline, int index) {
+    StSpan *span = &spline->spans[index];
+    double from = st_spline_knot(spline, index), to = st_spline_knot(spline, index + 1);
+    span->length = to - from;
+    for (int value = 0; value < 4 && to > from; value++) {
+        span->shares[0][value] = 1;
+        for (int degree = 1; degree <= 3; degree++) {
+            double carried = 0, place = degree <= value ? to : from;
+            for (int i = 0; i < degree; i++) {
+                double left = st_spline_knot(spline, index + 1 + i - degree);
+                double right = st_spline_knot(spline, index + 1 + i);
+                double part = span->shares[i][value] / (right - left);
+                span->shares[i][value] = carried + (right - place) * part;
+                carried = (place - left) * part;
+            }
+            span->shares[degree][value] = carried;
         }
-        result.shares[degree] = carried;
     }
-    return result;
 }
 
-static Blend blend_at(const StSpline *spline, double place) {
-    place = within_period(spline, place);
-    return blend(spline, st_spline_span(spline, place), (double[]){place, place, place});
+void st_spline_init(StSpline *spline, const GArray *knots, double period) {
+    *spline = (StSpline){(int)knots->len,
+                         period,
+                         g_memdup2(knots->data, knots->len * sizeof(double)),
+                         g_new0(StPoint, knots->len),
+                         g_new0(StSpan, knots->len),
+                         0};
+    for (int i = 0; i < spline->count; i++)
+        init_span(spline, i);
+}
+
+void st_spline_clear(StSpline *spline) {
+    g_free(spline->knots);
+    g_free(spline->controls);
+    g_free(spline->spans);
+}
+
+/* Makes the place's span the recent one, and returns the share of it that lies before the place. */
+static double locate(StSpline *spline, double place) {
+    while (place >= spline->knots[0] + spline->period)
+        place -= spline->period;
+    while (place < spline->knots[0])
+        place += spline->period;
+    int span = spline->recent;
+    if (place < spline->knots[span] || place >= st_spline_knot(spline, span + 1)) {
+        span = 0;
+        for (int left = spline->count; left > 1; left -= left / 2)
+            span += spline->knots[span + left / 2] <= place ? left / 2 : 0;
+    }
+    spline->recent = span;
+    return (place - spline->knots[span]) / spline->spans[span].length;
+}
+
+static double cubic(const double *values, double t) {
+    double s = 1 - t;
+    return s * s * (s * values[0] + 3 * t * values[1]) +
+           t * t * (3 * s * values[2] + t * values[3]);
+}
+
+static double cubic_slope(const double *values, double t) {
+    double s = 1 - t;
+    return 3 * (s * s * (values[1] - values[0]) + 2 * s * t * (values[2] - values[1]) +
+                t * t * (values[3] - values[2]));
 }
 
 static StPoint combine(const StSpline *spline, int first, const double *weights, int count) {
@@ -94,23 +107,19 @@ static StPoint combine(const StSpline *spline, int first, const double *weights,
     return sum;
 }
 
-StPoint st_spline_at(const StSpline *spline, double place, StPoint *slope) {
-    Blend mixed = blend_at(spline, place);
-    if (slope)
-        *slope = combine(spline, mixed.first, mixed.slopes, 4);
-    return combine(spline, mixed.first, mixed.shares, 4);
-}
-
-double st_spline_safe_step(const StSpline *spline, double place, double distance) {
-    int span = st_spline_span(spline, place);
-    double step = st_spline_knot(spline, span + 1) - within_period(spline, place);
-    for (int control = span - 2; control <= span; control++) {
-        StPoint leg = combine(spline, control - 1, (double[]){-1, 1}, 2);
-        double speed = 3 * sqrt(leg.x * leg.x + leg.y * leg.y) /
-                       (st_spline_knot(spline, control + 3) - st_spline_knot(spline, control));
-        step = speed * step > distance ? distance / speed : step;
+static void shape_span(StSpline *spline, int index) {
+    StSpan *span = &spline->spans[index];
+    double longest = 0;
+    for (int value = 0; value < 4; value++) {
+        double shares[4];
+        for (int i = 0; i < 4; i++)
+            shares[i] = span->shares[i][value];
+        StPoint point = combine(spline, index - 3, shares, 4);
+        span->x[value] = point.x, span->y[value] = point.y;
+        double dx = point.x - span->x[MAX(value - 1, 0)], dy = point.y - span->y[MAX(value - 1, 0)];
+        longest = MAX(longest, dx * dx + dy * dy);
     }
-    return step;
+    span->top_speed = span->length > 0 ? 3 * sqrt(longest) / span->length : 0;
 }
 
 /* Gauss-Seidel on the normal equations, which are a band that wraps around. */
@@ -125,13 +134,16 @@ void st_spline_fit(StSpline *spline, const StPoint *points, const double *places
         equations[i].goal = combine(spline, i, &INERTIA, 1);
     }
     for (int sample = 0; sample < count; sample++) {
-        Blend mixed = blend_at(spline, places[sample]);
+        double share = locate(spline, places[sample]), shares[4];
+        const StSpan *span = &spline->spans[spline->recent];
+        for (int i = 0; i < 4; i++)
+            shares[i] = cubic(span->shares[i], share);
         for (int i = 0; i < 4; i++) {
-            Equation *equation = &equations[wrapped(spline, mixed.first + i)];
-            equation->goal.x += mixed.shares[i] * points[sample].x;
-            equation->goal.y += mixed.shares[i] * points[sample].y;
+            Equation *equation = &equations[wrapped(spline, spline->recent - 3 + i)];
+            equation->goal.x += shares[i] * points[sample].x;
+            equation->goal.y += shares[i] * points[sample].y;
             for (int j = 0; j < 4; j++)
-                equation->band[3 + j - i] += mixed.shares[i] * mixed.shares[j];
+                equation->band[3 + j - i] += shares[i] * shares[j];
         }
     }
     for (int sweep = 0; sweep < SWEEPS; sweep++)
@@ -140,18 +152,25 @@ void st_spline_fit(StSpline *spline, const StPoint *points, const double *places
             spline->controls[i].x += (equations[i].goal.x - now.x) / equations[i].band[3];
             spline->controls[i].y += (equations[i].goal.y - now.y) / equations[i].band[3];
         }
+    for (int i = 0; i < spline->count; i++)
+        shape_span(spline, i);
+}
+
+StSplinePoint st_spline_at(StSpline *spline, double place) {
+    double t = locate(spline, place);
+    const StSpan *span = &spline->spans[spline->recent];
+    double pace = 1 / span->length;
+    return (StSplinePoint){{cubic(span->x, t), cubic(span->y, t)},
+                           {cubic_slope(span->x, t) * pace, cubic_slope(span->y, t) * pace},
+                           spline->recent,
+                           (1 - t) * span->length,
+                           span->top_speed};
 }
 
 GArray *st_spline_to_beziers(const StSpline *spline) {
     GArray *curves = g_array_new(FALSE, FALSE, sizeof(StPoint));
-    for (int span = 0; span < spline->count; span++) {
-        double from = st_spline_knot(spline, span), to = st_spline_knot(spline, span + 1);
-        const double ends[] = {from, from, from, to, to};
-        for (int i = 0; i < 3 && to > from; i++) {
-            Blend mixed = blend(spline, span, ends + i);
-            StPoint control = combine(spline, mixed.first, mixed.shares, 4);
-            g_array_append_val(curves, control);
-        }
-    }
+    for (const StSpan *span = spline->spans; span < spline->spans + spline->count; span++)
+        for (int i = 0; i < 3 && span->length > 0; i++)
+            g_array_append_vals(curves, &(StPoint){span->x[i], span->y[i]}, 1);
     return curves;
 }

@@ -258,6 +258,7 @@ def test_kernels_as_people_write_them(run, tmp_path, text):
         ("sobel=3", 2, "form"),
         ("kernel=absent.txt", 1, "absent.txt"),
         ("kernel=ragged", 1, "line 2"),
+        ("kernel=thousands", 1, "both points and commas"),
         ("kernel=in.tif", 1, "text file"),
         ("erode=mixed", 1, "0 and 1"),
         ("add=small.tif", 1, "4×3"),
@@ -265,6 +266,7 @@ def test_kernels_as_people_write_them(run, tmp_path, text):
 )
 def test_bad_chains_are_refused(run, tmp_path, chain, status, message):
     (tmp_path / "ragged").write_text("1 2\n3\n")
+    (tmp_path / "thousands").write_text("0,5;1\n1.000;2\n")
     save(tmp_path / "small.tif", noise((3, 4), np.uint8))
     assert message in run(noise((8, 8), np.uint8), chain, status=status)
     assert not (tmp_path / "out.tif").exists()
