@@ -7,6 +7,7 @@ enum {
     DOUBLE_LANES = LANES / 2,
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): k is a lane's number
 #if VECTOR_BYTES == 64
 #define ZIP(a, b, k)                                                                             \
     __builtin_shufflevector(a, b, k, k + 16, k + 1, k + 17, k + 2, k + 18, k + 3, k + 19, k + 4, \
@@ -17,6 +18,7 @@ enum {
 #else
 #define ZIP(a, b, k) __builtin_shufflevector(a, b, k, k + 4, k + 1, k + 5)
 #endif
+// NOLINTEND(bugprone-macro-parentheses)
 
 typedef struct {
     Vector_f32 re, im;

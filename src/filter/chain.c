@@ -55,7 +55,7 @@ static bool append(Builder *builder, StOp op) {
 static StOp blur_op(const Builder *builder, int radius, double sigma) {
     StOp op = next_op(builder, ST_OP_BLUR, radius, ST_SAMPLE_F32);
     op.weight_count = radius + 1;
-    op.weights = g_new(float, op.weight_count);
+    op.weights = g_new0(float, op.weight_count);
     double sum = 1;
     for (int k = 1; k <= radius; k++)
         sum += 2 * exp(-0.5 * k * k / (sigma * sigma));

@@ -203,9 +203,9 @@ static void run_band(void *data, int task, int thread) {
         init_worker(band.worker, engine);
     for (int index = stage->first; index < stage->end; index++) {
         Ring *ring = &band.worker->rings[index];
+        const StOp *op = st_chain_op(engine->chain, index);
         ring->centre = NO_ROW;
-        ring->job.level =
-            st_op_finds_level(ring->job.op) ? engine->levels[band.frame] : ring->job.op->level;
+        ring->job.level = st_op_finds_level(op) ? engine->levels[band.frame] : op->level;
         for (int slot = 0; slot < ring->slots; slot++)
             ring->held[slot] = NO_ROW;
     }
@@ -213,6 +213,7 @@ static void run_band(void *data, int task, int thread) {
     int top = part * height / engine->bands, bottom = (part + 1) * height / engine->bands;
     bool bypass = stage->to->frame_stride * stage->to->count >= BYPASS_CACHE_BYTES;
     StRowJob whole = band.worker->rings[stage->first].job;
+    g_assert(whole.op);
     /* One step that takes pixels singly and keeps their type can treat the band as one long row. */
     if (!bypass && stage->end == stage->first + 1 && whole.op->from == whole.op->to &&
         st_op_is_pointwise(whole.op) && whole.op->kind != ST_OP_ADD &&

@@ -222,7 +222,7 @@ static void test_gpu(void) {
 }
 
 static void test_several_gpus(void) {
-    const StSettings twice = {.device = {ST_DEVICE_CUDA, 2, {0, 0}}};
+    const StSettings twice = {.device = {.kind = ST_DEVICE_CUDA, .gpu_count = 2}};
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
     for (int round = 0; round < 7 && gpu_or_skip(); round++) {
         bool strips = round != 5;
