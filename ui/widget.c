@@ -71,6 +71,26 @@ void st_label_inner_buttons(GtkWidget *container) {
         st_set_accessible_label(inner, label);
 }
 
+static void measure_least(GtkWidget *bin, GtkOrientation orientation, int for_size, int *minimum,
+                          int *natural, int *minimum_baseline, int *natural_baseline) {
+    gtk_widget_measure(gtk_widget_get_first_child(bin), orientation, for_size, minimum, NULL, NULL,
+                       NULL);
+    *natural = *minimum;
+}
+
+static void fill_bin(GtkWidget *bin, int width, int height, int baseline) {
+    gtk_widget_allocate(gtk_widget_get_first_child(bin), width, height, baseline, NULL);
+}
+
+static GtkSizeRequestMode height_for_width(GtkWidget *bin) {
+    return GTK_SIZE_REQUEST_HEIGHT_FOR_WIDTH;
+}
+
+void st_keep_narrow(GtkWidget *bin) {
+    gtk_widget_set_layout_manager(bin,
+                                  gtk_custom_layout_new(height_for_width, measure_least, fill_bin));
+}
+
 cairo_surface_t *st_surface_new(GtkWidget *widget) {
     int scale = gtk_widget_get_scale_factor(widget);
     cairo_surface_t *surface = cairo_image_surface_create(

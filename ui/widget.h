@@ -20,6 +20,9 @@ void st_set_accessible_label(GtkWidget *widget, const char *label);
 /* Labels the buttons that GTK hides inside drop-downs and menu buttons below `container`. */
 void st_label_inner_buttons(GtkWidget *container);
 
+/* Keeps a bin at the least width of its child, whose sentences then wrap rather than widen it. */
+void st_keep_narrow(GtkWidget *bin);
+
 /* A transparent image of the widget's size, which draws in its units at the screen's resolution. */
 cairo_surface_t *st_surface_new(GtkWidget *widget);
 /* Unlike a texture, this needs no conversion where GTK draws without a graphics card. */

@@ -194,6 +194,7 @@ static void st_window_init(StWindow *self) {
     st_regions_page_bind(self->regions_page, session);
     st_filter_editor_bind(self->filter_editor, session);
     st_settings_page_bind(self->settings_page, session);
+    st_keep_narrow(adw_flap_get_flap(self->flap));
     st_label_inner_buttons(GTK_WIDGET(self));
     st_window_add_actions(self);
     st_session_observe(session, session_changed, self);
