@@ -206,7 +206,7 @@ def test_errors_appear_in_the_window_and_lose_nothing(start, movie, tmp_path):
     window.wait_for_text("broken.tif")
     window.click("Settings", "page tab")
     window.fill("Search radius", "wide")
-    window.wait_for_text("“wide”")
+    window.wait_for_text("“wide” is not a value for “Search radius”")
     rows = read_rows(export_tracks(window, tmp_path / "tracks.csv"))
     assert [row["status"] for row in rows] == ["ok"] * FRAMES
 
@@ -328,6 +328,7 @@ def test_the_sample_by_keyboard_alone_with_every_control_labelled(start, tmp_pat
         window.click(page, "page tab")
         names = [it.name for it in window.reader.widgets() if it.role in controls]
         assert len(names) > 25
+        assert window.find("Picture").width > 940
         assert [name for name in names if not name or name.startswith(("Gtk", "Adw", "St"))] == []
     with window.dialog(lambda: window.keys("ctrl+question")):
         window.wait_for_text("Next trouble")

@@ -78,11 +78,31 @@ static void refresh(StSettingRow *self) {
     self->refreshing = false;
 }
 
+static const StSetting *find_setting(const StSettingRow *self) {
+    const StSetting *setting = st_settings_table();
+    while (!g_str_equal(setting->name, self->setting))
+        setting++;
+    return setting;
+}
+
+/* The library's own message speaks of the command line's option. */
+static bool check_form(StSettingRow *self, const char *value, GError **error) {
+    const StSetting *setting = find_setting(self);
+    g_auto(StSettings) trial;
+    st_settings_init(&trial);
+    return !value || setting->parse(&trial, value) ||
+           /* TRANSLATORS: what was typed, a setting's title, its explanation, and a valid value */
+           st_fail(error, ST_ERROR_USAGE, _("“%s” is not a value for “%s”. %s. For example: %s"),
+                   value, adw_preferences_row_get_title(ADW_PREFERENCES_ROW(self)),
+                   _(setting->help), setting->example);
+}
+
 /* A value that is refused gives way to the one in force, so the row never shows what is not so. */
 static void apply(StSettingRow *self, const char *value) {
     g_autoptr(GError) error = NULL;
     self->edited = false;
-    if (!st_session_set_setting(self->session, self->setting, value, NULL, &error))
+    if (!check_form(self, value, &error) ||
+        !st_session_set_setting(self->session, self->setting, value, NULL, &error))
         st_session_fail(self->session, error);
     refresh(self);
 }
@@ -119,9 +139,8 @@ static void bind_row(StSettingRow *self, StSession *session) {
     GtkWidget *control = self->values ? GTK_WIDGET(self->chooser) : GTK_WIDGET(self->entry);
     gtk_widget_set_visible(control, true);
     adw_action_row_set_activatable_widget(ADW_ACTION_ROW(self), control);
-    for (const StSetting *setting = st_settings_table(); setting->name; setting++)
-        if (g_str_equal(setting->name, self->setting) && !self->values)
-            gtk_widget_set_tooltip_text(GTK_WIDGET(self), _(setting->help));
+    if (!self->values)
+        gtk_widget_set_tooltip_text(GTK_WIDGET(self), _(find_setting(self)->help));
     st_session_observe(session, session_changed, self);
     session_changed(self, ST_CHANGED_ALL);
 }
