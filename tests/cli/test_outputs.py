@@ -19,10 +19,10 @@ EARLIER = "an earlier result\n"
 
 @pytest.fixture(scope="module")
 def long_job(tmp_path_factory):
-    """Tens of millions of rows: no test waits for its end."""
+    """Millions of rows: no test waits for its end."""
     movie = tmp_path_factory.mktemp("long") / "movie.tif"
-    scene = np.random.default_rng(0).integers(0, 255, (65, 64), np.uint8)
-    tifffile.imwrite(movie, np.tile([scene[1:], scene[:-1]], (4000, 1, 1)))
+    scene = np.random.default_rng(0).integers(0, 255, (21, 20), np.uint8)
+    tifffile.imwrite(movie, np.tile([scene[1:], scene[:-1]], (30000, 1, 1)))
     return ["track", str(movie), "--grid=9,1", "--device=cpu"]
 
 
