@@ -3,7 +3,7 @@
 #include "core/error.h"
 
 static size_t allocation_size(const StBatch *batch) {
-    return batch->frame_stride * (size_t)batch->capacity + (size_t)3 * ST_ROW_ALIGNMENT;
+    return batch->frame_stride * (size_t)batch->capacity + (size_t)4 * ST_ROW_ALIGNMENT;
 }
 
 static uint8_t *allocate_on_host(size_t size, GError **error) {

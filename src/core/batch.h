@@ -11,8 +11,8 @@ typedef struct {
     bool repeated; /* the pixels, as read, equal those of the frame delivered before */
 } StFrameInfo;
 
-/* Rows start on multiples of this, and this many readable bytes surround a batch's pixels, so
- * that vector code may load past a row's ends. */
+/* Rows start on multiples of this, with this many readable bytes before a batch's pixels and twice
+ * as many after, so that vector code may load past a row's ends. */
 enum {
     ST_ROW_ALIGNMENT = 128
 };
