@@ -150,7 +150,7 @@ ST_INLINE void st_sum_down(const StBoxScratch *box, int x, int top, int rows, un
     }
 }
 
-ST_INLINE void st_add_box_sums(StScoreScratch *scratch, StRect tile, StRect area) {
+ST_INLINE void st_add_box_sums(StScoreScratch *scratch, StRect tile, StRect area, bool afresh) {
     StBoxScratch *box = &scratch->box;
     int row = threadIdx.x % ST_WINDOW_ROWS, first = threadIdx.x / ST_WINDOW_ROWS * 16;
     if (row < tile.height + area.height - 1 && first < area.width)
@@ -170,8 +170,8 @@ ST_INLINE void st_add_box_sums(StScoreScratch *scratch, StRect tile, StRect area
     for (int i = 0, y = top; i < ST_BAND_ROWS; i++, y++) {
         sum += box->sums[y + tile.height - 1][x];
         squares += box->squares[y + tile.height - 1][x];
-        scratch->sums[ST_SUM_W][y][x] += sum;
-        scratch->sums[ST_SUM_WW][y][x] += squares;
+        scratch->sums[ST_SUM_W][y][x] = sum + (afresh ? 0 : scratch->sums[ST_SUM_W][y][x]);
+        scratch->sums[ST_SUM_WW][y][x] = squares + (afresh ? 0 : scratch->sums[ST_SUM_WW][y][x]);
         sum -= box->sums[y][x];
         squares -= box->squares[y][x];
     }

@@ -60,13 +60,16 @@ ST_INLINE void st_sum_columns(const StWindow window, StRect tile, StRect area, S
 }
 
 /* Adds runs of `width` columns to the map, by doubling the runs' length in place. */
-ST_INLINE void st_add_runs(uint32_t (*runs)[2 * ST_TILE], int width, StRect area, StSumMap map) {
+ST_INLINE void st_add_runs(uint32_t (*runs)[2 * ST_TILE], int width, StRect area, bool afresh,
+                           StSumMap map) {
     int done = 0;
     for (int length = 1; done < width; length *= 2) {
         if (width & length) {
             for (int y = 0; y < area.height; y++)
                 for (int x = 0; x < area.width; x += ST_LANES)
-                    *(StLaneSums *)&map[y][x] += *(StLaneSums *)&runs[y][x + done];
+                    *(StLaneSums *)&map[y][x] =
+                        *(StLaneSums *)&runs[y][x + done] +
+                        (afresh && !done ? (StLaneSums){0} : *(StLaneSums *)&map[y][x]);
             done += length;
         }
         int needed = done < width ? area.width + width - 2 * length : 0;
@@ -76,9 +79,9 @@ ST_INLINE void st_add_runs(uint32_t (*runs)[2 * ST_TILE], int width, StRect area
     }
 }
 
-/* Adds Σw and Σw² over the tile's rectangle at each offset. */
-ST_OUTLINE void st_add_box_sums(StScoreScratch *scratch, StRect tile, StRect area) {
+/* Adds Σw and Σw² over the tile's rectangle at each offset, to zero if `afresh`. */
+ST_OUTLINE void st_add_box_sums(StScoreScratch *scratch, StRect tile, StRect area, bool afresh) {
     st_sum_columns(scratch->window, tile, area, &scratch->box);
-    st_add_runs(scratch->box.columns[0], tile.width, area, scratch->sums[ST_SUM_W]);
-    st_add_runs(scratch->box.columns[1], tile.width, area, scratch->sums[ST_SUM_WW]);
+    st_add_runs(scratch->box.columns[0], tile.width, area, afresh, scratch->sums[ST_SUM_W]);
+    st_add_runs(scratch->box.columns[1], tile.width, area, afresh, scratch->sums[ST_SUM_WW]);
 }

@@ -89,8 +89,9 @@ typedef struct {
     float grain;       /* the area in pixels over which the pattern resembles itself */
     int blur;          /* passes of 1-2-1 smoothing behind the bytes and slopes */
     bool structured;   /* neighbouring pixels are more alike than noise would make them */
-    StVec origin;      /* the region's displacement when the template lies on the region's box */
-    StVec variance;    /* of that origin */
+    StVec normal; /* of a straight edge or stripes, along which nothing can be measured; or zero */
+    StVec origin; /* the region's displacement when the template lies on the region's box */
+    StVec variance; /* of that origin */
 } StTemplate;
 
 typedef struct {
@@ -132,7 +133,8 @@ typedef struct {
     float neighbour;      /* the distance to the nearest other peak at the last full search */
     float twin; /* the distance to a look-alike that is close, or was when the region was lost; or 0
                  */
-    int gap;    /* frames since the region was last held */
+    StVec twin_at;     /* its displacement, while it is close */
+    int gap;           /* frames since the region was last held */
     int unsure_for;    /* frames since it was last held beyond doubt */
     int last_wide;     /* the value of `unsure_for` at the latest wide search */
     int poor;          /* how many of the latest matches were too imprecise to be ok */

@@ -42,36 +42,39 @@ static __global__ void cut(StImage image, StTile *tiles, StTemplate *patterns) {
         patterns[blockIdx.x] = work.state.slots[0];
 }
 
+static __device__ void aim(StWork *work, int x, int y) {
+    work->score.area = work->score.peak_area =
+        st_rect(x - ST_DEFAULT_RADIUS, y - ST_DEFAULT_RADIUS, ST_TILE, ST_TILE);
+    work->score.centre_x = x;
+    work->score.centre_y = y;
+    work->peak_count = 0;
+}
+
 static __global__ void __launch_bounds__(ST_TEAM_SIZE, 4)
     search(StImage image, const StTemplate *patterns, int2 *places) {
     __shared__ StWork work;
-    int2 place = region_origin(blockIdx.x);
+    __shared__ int frame;
     if (st_team_first()) {
         work.state.slots[0] = patterns[blockIdx.x];
         work.frame = image;
+        work.next_frame = SIDE * SIDE;
         work.score = {&work.frame, work.state.slots};
+        aim(&work, region_origin(blockIdx.x).x, region_origin(blockIdx.x).y);
+        frame = 0;
     }
-    for (int frame = 0; frame < FRAMES; frame++) {
-        if (st_team_first()) {
-            work.score.area = work.score.peak_area =
-                st_rect(place.x - ST_DEFAULT_RADIUS, place.y - ST_DEFAULT_RADIUS, ST_TILE, ST_TILE);
-            work.score.centre_x = place.x;
-            work.score.centre_y = place.y;
-            work.peak_count = 0;
-            work.next_frame = frame + 1 < FRAMES ? SIDE * SIDE : 0;
-        }
-        st_team_sync();
+    for (st_team_sync(); frame < FRAMES; st_team_sync()) {
         st_score_and_list(&work);
         st_team_sync();
         if (!st_team_first())
             continue;
-        StPeak best = {};
-        for (int i = 0; i < work.peak_count; i++)
-            if (work.scratch.score.peaks[i].height > best.height)
-                best = work.scratch.score.peaks[i];
-        place = {place.x + best.x, place.y + best.y};
-        places[frame * ST_GROUP + blockIdx.x] = place;
+        const StPeak *peaks = work.scratch.score.peaks, *best = peaks;
+#pragma unroll 1
+        for (int i = 1; i < work.peak_count; i++)
+            best = peaks[i].height > best->height ? &peaks[i] : best;
+        int2 place = {work.score.centre_x + best->x, work.score.centre_y + best->y};
+        places[frame++ * ST_GROUP + blockIdx.x] = place;
         work.frame.pixels += SIDE * SIDE;
+        aim(&work, place.x, place.y);
     }
 }
 
@@ -100,7 +103,7 @@ int main() {
     StTile *tiles;
     StTemplate *patterns;
     int2 *places;
-    check(cudaMalloc(&pixels, movie.size() + SIDE));
+    check(cudaMalloc(&pixels, movie.size() + SIDE * SIDE));
     check(cudaMalloc(&tiles, ST_GROUP * sizeof *tiles));
     check(cudaMalloc(&patterns, ST_GROUP * sizeof *patterns));
     check(cudaMalloc(&places, found.size() * sizeof *places));

@@ -161,6 +161,24 @@ ST_INLINE void st_make_weights(StWork *work, StTemplate *made, StQuantiser quant
     made->grain = st_clamp(made->grain, 1, n);
 }
 
+/* What noise of unit variance adds to each axis of the response, per pixel. */
+ST_INLINE float st_response_to_noise(int blur) {
+    return 1.35F / (1 + (float)blur * (2.3F + 0.6F * (float)blur));
+}
+
+/* The one direction in which the template varies by more than its noise, if there is only one. */
+ST_INLINE StVec st_edge_normal(const StTemplate *made) {
+    StTensor response = made->response;
+    StVec eigen = st_eigenvalues(response);
+    float from_noise = st_response_to_noise(made->blur) * made->moments.n * made->noise;
+    if (!made->structured || eigen.y < 5 * from_noise ||
+        !(eigen.x < 1.6F * from_noise + 1e-3F * eigen.y))
+        return st_vec(0, 0);
+    StVec normal = response.xx > response.yy ? st_vec(response.xx - eigen.x, response.xy)
+                                             : st_vec(response.xy, response.yy - eigen.x);
+    return st_scaled(normal, 1 / sqrtf(st_dot(normal, normal)));
+}
+
 /* The caller sets the template's tiles and size. */
 ST_OUTLINE void st_cut_template(StWork *work) {
     work = ST_SHARED(work);
@@ -194,6 +212,7 @@ ST_OUTLINE void st_cut_template(StWork *work) {
         quantiser = st_quantiser(st_template_range(work, made.level, made.unit, made.blur), false);
     StRange unclipped = {0.001F - mean, 0.999F - mean};
     st_make_weights(work, &made, quantiser, unclipped, n);
+    made.normal = st_edge_normal(&made);
     st_team_sync();
     if (st_team_first())
         *work->cut.pattern = made;

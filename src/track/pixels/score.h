@@ -147,7 +147,7 @@ ST_INLINE void st_add_tile(StScoreScratch *scratch, const StScoreTask *task, int
     }
     st_add_products(scratch->window, &pixels->bytes, tile, area, 1, scratch->sums[ST_SUM_TW]);
     if (rectangle && (only_edges || !holes))
-        st_add_box_sums(scratch, tile, area);
+        st_add_box_sums(scratch, tile, area, false);
     else
         st_add_masked_sums(scratch, pixels, tile, area, holes);
 
@@ -235,11 +235,13 @@ ST_INLINE void st_score_plain(StScoreScratch *scratch, const StTemplate *pattern
     StRect tile = st_rect(0, 0, pattern->width, pattern->height), area = st_rect(0, 0, width, rows);
     StTemplateSums fixed = {false, (StExact)(int32_t)pattern->count, (StExact)(int32_t)pattern->sum,
                             (StExact)(int32_t)pattern->squares};
-    st_clear_sums(scratch, ST_SUM_TW, area);
+    ST_TEAM_FOR_ROWS (y, rows)
+        ST_TEAM_FOR_COLUMNS (x, width)
+            scratch->sums[ST_SUM_TW][y][x] = 0;
     st_team_sync();
     st_add_products(scratch->window, &ST_GLOBAL(pattern->tiles)->bytes, tile, area, 1,
                     scratch->sums[ST_SUM_TW]);
-    st_add_box_sums(scratch, tile, area);
+    st_add_box_sums(scratch, tile, area, true);
     st_team_sync();
     st_write_scores(scratch, area, fixed.n, fixed, false, false, NULL);
 }
@@ -267,15 +269,9 @@ ST_INLINE void st_score_offsets(StWork *work) {
         st_copy_window(image, window, scratch->window);
     else
         st_convert_plain_window(work, window);
+    st_prefetch_rect(image, window, image == &work->frame ? work->next_frame : 0);
     if (few)
         st_score_plain(scratch, pattern, area.width, ST_BAND_ROWS);
     else
         st_score_plain(scratch, pattern, area.width, ST_TILE);
-}
-
-/* On the GPU this comes after the peaks, since most of the team has nothing to do by then. */
-ST_INLINE void st_prefetch_window(const StWork *work) {
-    StRect window = st_window_of(ST_SHARED(work->score.pattern), work->score.area);
-    if (work->score.image == &work->frame && st_image_holds(&work->frame, window))
-        st_prefetch_rect(&work->frame, window, work->next_frame);
 }

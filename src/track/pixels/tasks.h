@@ -13,7 +13,6 @@ ST_OUTLINE void st_score_and_list(StWork *work) {
     work = ST_SHARED(work);
     st_score_offsets(work);
     st_list_peaks(work);
-    st_prefetch_window(work);
 }
 
 ST_INLINE void st_perform(StWork *work, StTaskKind task) {

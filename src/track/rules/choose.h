@@ -13,12 +13,18 @@
 /* A match nearer than this to the prediction gets the benefit of some doubts. */
 #define ST_CONTINUOUS 3.0F
 
+/* For how many frames a look-alike that came close is borne in mind. */
+enum {
+    ST_CROWDED_FRAMES = 6
+};
+
 typedef struct {
     bool found;
     StMatch match;
     float lead;      /* over the next cheapest candidate */
     float neighbour; /* the distance to the nearest peak of like height */
-    float nearest;   /* from the prediction to the nearest high peak, credible or not */
+    StVec neighbour_at;
+    float nearest; /* from the prediction to the nearest high peak, credible or not */
 } StFinding;
 
 /* The cost of scoring `height` where `expected` was. Scoring better gains nothing: a look-alike may
@@ -64,11 +70,12 @@ ST_INLINE bool st_is_credible(StWork *work, const StMatch *match, float distance
     if (over_noise < needed + (state->proven ? 0 : 4) || match->misfit > (afresh ? 0.5F : 0.7F))
         return false;
     /* A look-alike close by explains a poor fit where the region should be. */
-    bool explained = state->crowded > 0 && !afresh && distance < ST_CONTINUOUS;
+    bool explained =
+        state->crowded > 0 && state->proven && state->gap < 3 && distance < ST_CONTINUOUS;
     if (over_others < needed && !as_lately && !explained &&
         (afresh || !st_continues(work, match, distance)))
         return false;
-    if (!afresh || st_min(over_noise, over_others) > 60 || state->height == 0)
+    if (!afresh || explained || st_min(over_noise, over_others) > 60 || state->height == 0)
         return true;
     return match->height > 0.75F * state->height && match->gain < 3 * state->gain &&
            3 * match->gain > state->gain;
@@ -122,6 +129,11 @@ ST_INLINE void st_add_context_costs(StWork *work, StPrediction prediction, int m
         /* A jump that the surroundings did not share is rarer still. */
         if (candidate->merit < ST_RIGID_CONTEXT && st_is_surprising(prediction, candidate->peak.at))
             candidate->cost += ST_SURE_LEAD;
+        /* And what is where the twin was a frame ago is likely the twin. */
+        if (candidate->merit < ST_RIGID_CONTEXT && work->state.crowded == ST_CROWDED_FRAMES &&
+            work->state.gap == 0 &&
+            3 * st_distance(candidate->peak.at, work->state.twin_at) < work->state.twin)
+            candidate->cost += ST_SURE_LEAD;
     }
 }
 
@@ -155,8 +167,8 @@ ST_INLINE void st_cost_candidates(StWork *work, int slot, StPrediction predictio
     }
     StCandidate *appellant = &work->candidates[nearest];
     if (work->state.gap == 0 && st_lead_of(work, nearest) < 2 * ST_SURE_LEAD &&
-        appellant->peak.height < 0.95F * expected &&
-        !st_is_surprising(prediction, appellant->peak.at) &&
+        appellant->peak.height < 0.95F * highest &&
+        least_distance < 2 + ST_SURPRISE * sqrtf(prediction.spread) &&
         work->state.slots[slot].moments.n * st_square(appellant->peak.height) > 20)
         st_hear_appeal(work, slot, prediction, appellant);
 
@@ -212,11 +224,15 @@ ST_OUTLINE void st_search(StWork *work, int slot, StPrediction prediction, StVec
         finding->match = match;
         finding->lead = st_lead_of(work, chosen);
         finding->neighbour = ST_NO_RIVAL;
-        for (int i = 0; i < work->candidate_count; i++)
-            if (i != chosen &&
-                st_is_alike(work, slot, work->candidates[i].peak.height, match.height))
-                finding->neighbour = st_min(st_distance(work->candidates[i].peak.at, match.shift),
-                                            finding->neighbour);
+        for (int i = 0; i < work->candidate_count; i++) {
+            StPeak other = work->candidates[i].peak;
+            float distance = st_distance(other.at, match.shift);
+            if (i != chosen && distance < finding->neighbour &&
+                st_is_alike(work, slot, other.height, match.height)) {
+                finding->neighbour = distance;
+                finding->neighbour_at = other.at;
+            }
+        }
         return;
     }
 }

@@ -132,17 +132,21 @@ ST_INLINE float st_noise_power(const StResidual *r, float grain) {
     return r->white + st_min(r->structured, 1.5F * r->white) * st_min(grain, 4);
 }
 
+ST_INLINE bool st_is_edge(const StTemplate *pattern) {
+    return pattern->normal.x != 0 || pattern->normal.y != 0;
+}
+
 /* How the pull changes with the shift. A clean template that still fits knows; otherwise its noise
  * or the frame's blur would mislead, so two more sweeps measure it. */
 ST_INLINE StTensor st_response(StWork *work, StVec offset, const StResidual *r, bool *measured) {
     const StTemplate *pattern = ST_SHARED(work->sweep.pattern);
     const StMoments *moments = st_swept_moments(work);
-    float blur = (float)pattern->blur;
-    float from_noise = 1.35F / (1 + blur * (2.3F + 0.6F * blur)) * moments->n * r->template_noise;
+    float from_noise = st_response_to_noise(pattern->blur) * moments->n * r->template_noise;
     StTensor known = pattern->response;
     if (work->sweep.with_moments)
         known = st_tensor_scaled(moments->gg, st_trace(known) / st_trace(pattern->moments.gg));
-    *measured = r->structured > 0.08F * r->signal || st_eigenvalues(known).x < 4 * from_noise;
+    *measured = !st_is_edge(pattern) &&
+                (r->structured > 0.08F * r->signal || st_eigenvalues(known).x < 4 * from_noise);
     if (!*measured)
         return st_tensor_scaled(st_tensor(known.xx - from_noise, known.xy, known.yy - from_noise),
                                 r->gain);
@@ -174,9 +178,24 @@ ST_INLINE StTensor st_invert_response(StTensor response, StTensor weights, StTen
     return a;
 }
 
+/* The same for a straight edge, which is fitted across itself only. */
+ST_INLINE StTensor st_invert_across(StTensor response, StTensor weights, StVec normal,
+                                    StTensor *per_noise, StTensor *floor) {
+    const float unknown_variance = 25;
+    StTensor across = st_tensor(normal.x * normal.x, normal.x * normal.y, normal.y * normal.y);
+    float inverse = 1 / st_max(st_dot(normal, st_apply(response, normal)), 1e-10F);
+    *per_noise =
+        st_tensor_scaled(across, inverse * inverse * st_dot(normal, st_apply(weights, normal)));
+    *floor = st_tensor_scaled(st_tensor(across.yy, -across.xy, across.xx), unknown_variance);
+    return st_tensor_scaled(across, inverse);
+}
+
 /* A measured response holds noise of its own, which matters where it is weak. */
 ST_INLINE StTensor st_allow_for_chance(StTensor covariance, StVec white, int blur) {
     float reach = 2.5F / sqrtf(1 + 2 * (float)blur);
+    /* A weak direction that is oblique shows only in part along each axis. */
+    float obliquity = 1 + st_square(covariance.xy) / st_max(covariance.xx * covariance.yy, 1e-30F);
+    white = st_scaled(white, obliquity);
     StVec grow = st_vec(1 / st_max(1 - reach * reach * white.x, 0.02F),
                         1 / st_max(1 - reach * reach * white.y, 0.02F));
     return st_tensor(covariance.xx * grow.x, covariance.xy * sqrtf(grow.x * grow.y),
@@ -204,8 +223,10 @@ ST_OUTLINE void st_fit_shift(StWork *work, StMatch *match, float hopeless) {
             return;
         if (iteration % 3 == 0) {
             StTensor weights = st_swept_moments(work)->gg;
-            inverse = st_invert_response(st_response(work, offset, &r, &measured), weights,
-                                         &per_noise, &floor);
+            StTensor response = st_response(work, offset, &r, &measured);
+            inverse = st_is_edge(pattern)
+                          ? st_invert_across(response, weights, pattern->normal, &per_noise, &floor)
+                          : st_invert_response(response, weights, &per_noise, &floor);
         }
         StTensor noise = st_tensor_scaled(per_noise, st_noise_power(&r, pattern->grain));
         match->covariance =
@@ -217,8 +238,8 @@ ST_OUTLINE void st_fit_shift(StWork *work, StMatch *match, float hopeless) {
         StVec step = st_apply(inverse, r.pull);
         /* What a step leaves is a small part of it, and need only be well below the noise. */
         float enough = measured ? 2.5F : 12, rest = 4e-6F + 0.1F * match->distortion;
-        match->settled = st_square(step.x) <= enough * match->covariance.xx + rest &&
-                         st_square(step.y) <= enough * match->covariance.yy + rest;
+        match->settled = st_square(step.x) <= enough * noise.xx + rest &&
+                         st_square(step.y) <= enough * noise.yy + rest;
         offset = st_minus(offset, st_scaled(step, 0.7F / st_max(sqrtf(st_dot(step, step)), 0.7F)));
         if (!(st_distance(offset, start) < 2)) {
             match->settled = false;

@@ -104,7 +104,7 @@ ST_OUTLINE StRow st_place_by_hand(StWork *work, StVec shift) {
 
 ST_INLINE void st_miss_frame(StWork *work) {
     StRegionState *state = &work->state;
-    if (state->gap == 0 && state->proven)
+    if (state->gap == 0 && state->proven && !st_is_edge(&state->slots[state->active]))
         st_remember_twins(work);
 
     state->gap++;
@@ -133,6 +133,7 @@ ST_INLINE void st_learn_match(StRegionState *state, StPrediction prediction,
     if (st_is_crowding(state, prediction, finding->neighbour)) {
         state->crowded = ST_CROWDED_FRAMES;
         state->twin = finding->neighbour;
+        state->twin_at = finding->neighbour_at;
     }
     state->proven = true;
     state->gap = 0;
@@ -145,7 +146,7 @@ ST_INLINE void st_learn_match(StRegionState *state, StPrediction prediction,
 ST_INLINE StRow st_report(StWork *work, StMatch match) {
     bool precise = match.settled && st_eigenvalues(match.covariance).y <= st_square(ST_OK_SIGMA) &&
                    match.distortion <= st_square(ST_OK_DISTORTION) && match.misfit <= ST_OK_MISFIT;
-    bool sure = precise && !work->state.in_doubt;
+    bool sure = precise && !st_is_pulled(&work->state, &match) && !work->state.in_doubt;
     work->state.poor = st_iclamp(work->state.poor + (precise ? -1 : 1), 0, 4 * ST_POOR_FRAMES);
     if (work->options.whole_pixels) {
         match.shift = st_rounded(match.whole_shift);
@@ -197,7 +198,7 @@ ST_INLINE StRow st_track_frame(StWork *work) {
                                            ? ST_STATUS_OUTSIDE
                                            : ST_STATUS_LOST);
     }
-    if (work->options.motion != ST_MOTION_TRANSLATION)
+    if (work->options.motion != ST_MOTION_TRANSLATION && !st_is_edge(&state->slots[0]))
         return st_report_warped(work, prediction, &finding);
 
     bool outworn = st_prefer_oldest(work, &finding.match);

@@ -43,6 +43,7 @@ ST_INLINE bool st_glance(StWork *work, StPrediction prediction, StFinding *findi
         st_is_flawless(&finding->match) && st_is_credible(work, &finding->match, distance);
     finding->lead = ST_NO_RIVAL;
     finding->neighbour = state->neighbour;
+    finding->neighbour_at = state->twin_at;
     return finding->found;
 }
 
@@ -138,6 +139,10 @@ ST_OUTLINE void st_locate_fully(StWork *work, StPrediction prediction, StFinding
         state->gap = st_imax(state->gap, 1); /* the step to here says nothing about motion */
         return;
     }
+    /* A guess that goes on from a guess needs no proof. */
+    if (state->in_doubt && finding->found &&
+        st_distance(finding->match.shift, prediction.shift) < ST_CONTINUOUS)
+        return;
     if (unsure && wide_turn && !(state->in_doubt && finding->found))
         st_search_further(work, prediction, finding);
     if (state->gap > 0 && unsure && !wide_turn)
@@ -146,6 +151,11 @@ ST_OUTLINE void st_locate_fully(StWork *work, StPrediction prediction, StFinding
         return;
 
     if (state->gap > 0 || st_is_surprising(prediction, finding->match.shift)) {
+        /* A twin that is still in sight has been weighed as a rival already. */
+        float step = st_distance(finding->match.shift, prediction.shift);
+        if (state->gap == 0 && 2 * step < state->twin &&
+            finding->neighbour < state->twin + 2 * step)
+            state->twin = 0;
         float lead = st_lead_over_twins(work, prediction, &finding->match);
         /* After a loss only a sure match will do; a guess would end the search, and each frame
          * is another chance for a twin to wander in. */
@@ -156,8 +166,35 @@ ST_OUTLINE void st_locate_fully(StWork *work, StPrediction prediction, StFinding
     state->in_doubt |= finding->found && finding->lead < ST_SURE_LEAD;
 }
 
+/* A straight edge is the same all along, so it is taken to have moved straight across. */
+ST_OUTLINE void st_locate_edge(StWork *work, StPrediction prediction, StFinding *finding) {
+    const StRegionState *state = &work->state;
+    StVec normal = state->slots[state->active].normal;
+    st_find_candidates(work, &work->frame, state->active, prediction.shift, work->options.radius,
+                       0.5F * state->height);
+    float highest = st_highest(work);
+    for (int i = 0; i < work->candidate_count; i++) {
+        StCandidate *candidate = &work->candidates[i];
+        float across = st_dot(st_minus(candidate->peak.at, prediction.shift), normal);
+        candidate->peak.at = st_plus(prediction.shift, st_scaled(normal, across));
+        candidate->cost = st_step_cost(fabsf(across), prediction.spread) +
+                          st_likeness_cost(work, state->active, candidate->peak.height, highest);
+    }
+    finding->lead = finding->neighbour = finding->nearest = ST_NO_RIVAL;
+    finding->found = work->candidate_count > 0;
+    if (!finding->found)
+        return;
+    finding->match = st_measure(work, state->active, &work->candidates[st_cheapest(work, -1)].peak);
+    finding->found =
+        st_is_credible(work, &finding->match, st_distance(finding->match.shift, prediction.shift));
+}
+
 ST_INLINE void st_locate(StWork *work, StPrediction prediction, StFinding *finding) {
     StRegionState *state = &work->state;
+    if (st_is_edge(&state->slots[state->active])) {
+        st_locate_edge(work, prediction, finding);
+        return;
+    }
     state->glances = st_glance(work, prediction, finding) ? state->glances + 1 : 0;
     if (state->glances == 0)
         st_locate_fully(work, prediction, finding);

@@ -96,10 +96,6 @@ ST_OUTLINE float st_lead_over_twins(StWork *work, StPrediction prediction, const
                : st_min(lead, remembered + by_context);
 }
 
-enum {
-    ST_CROWDED_FRAMES = 6
-};
-
 /* Whether a peak this far off could run together with the region's in the next frame. */
 ST_INLINE bool st_is_crowding(const StRegionState *state, StPrediction prediction, float distance) {
     return distance <
@@ -114,12 +110,16 @@ ST_INLINE bool st_has_merged(const StRegionState *state, StPrediction prediction
         return false;
     float width = sqrtf(state->slots[state->active].grain);
     if (!finding->found)
-        return finding->nearest < 1.6F * width && state->height > 0;
-    bool twin_is_gone = finding->neighbour > state->twin + 4 * sqrtf(prediction.spread);
-    bool touched = state->crowded == ST_CROWDED_FRAMES && state->twin < 1.7F * width;
-    bool disturbed =
-        finding->match.distortion > st_square(0.2F) && finding->match.misfit > 1.5F * state->misfit;
-    return twin_is_gone && (state->gap > 1 || touched || disturbed);
+        return finding->nearest < 1.6F * width && state->height > 0 &&
+               (state->gap > 2 || state->twin < 2.4F * width);
+    int unseen = ST_CROWDED_FRAMES - state->crowded + state->gap;
+    if (finding->neighbour < state->twin + 4 * sqrtf(prediction.spread * (float)(1 + unseen)))
+        return false;
+    /* The twin is out of sight, which it also is when merely dim. */
+    const StMatch *match = &finding->match;
+    bool touched = unseen == 0 && state->twin < 2.1F * width;
+    bool disturbed = match->distortion > st_square(0.27F) && match->misfit > 1.5F * state->misfit;
+    return state->gap > 1 || touched || disturbed || (unseen > 0 && match->misfit > 0.04F);
 }
 
 /* What the frame in which the region was missed says about look-alikes. */
@@ -132,4 +132,10 @@ ST_INLINE void st_note_loss(StRegionState *state, StPrediction prediction,
     /* A high peak that does not fit may be the region with a dim twin that went unseen. */
     if (state->twin > 0 && finding->nearest < 1.6F * width)
         state->twin = st_min(state->twin, 2.5F * width);
+}
+
+/* A look-alike close by pulls one way, which does more harm than a misfit at random. */
+ST_INLINE bool st_is_pulled(const StRegionState *state, const StMatch *match) {
+    bool touching = state->twin < 2.5F * sqrtf(state->slots[match->slot].grain);
+    return state->crowded > 0 && match->distortion > st_square(touching ? 0.11F : 0.22F);
 }
