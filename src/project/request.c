@@ -291,14 +291,24 @@ static bool add_alike(const Resolving *job, const Item *item, const StBatch *pic
     return st_region_list_check_room(job->regions, 0, error);
 }
 
+/* The tracker passes over damaged frames to find its reference, and --auto follows it that far. */
+static int last_frame_to_place_on(const Resolving *job, const Item *item, int first) {
+    if (item->kind == ITEM_ALIKE || item->region->start_frame != ST_START_AT_REFERENCE)
+        return first;
+    return job->settings->reference_first == ST_UNSET ? job->plan.last : job->plan.reference_last;
+}
+
 /* Looks at the frame as the tracker will see it: filtered and masked. */
 static bool add_placed(const Resolving *job, const Item *item, StRect area, GError **error) {
     int start = item->region->start_frame;
     int frame = start == ST_START_AT_REFERENCE ? job->plan.reference_first : start;
-    StReaderOptions one_frame = {frame, frame, .step = 1, .threads = job->settings->threads,
-                                 .batch_frames = 1};
-    g_autoptr(StFeed) feed = st_feed_new(job->source, job->settings, &one_frame, error);
+    int last = last_frame_to_place_on(job, item, frame);
+    StReaderOptions frames = {frame, last, job->plan.step, .threads = job->settings->threads,
+                              .batch_frames = 1};
+    g_autoptr(StFeed) feed = st_feed_new(job->source, job->settings, &frames, error);
     const StBatch *picture = feed ? st_feed_next(feed, error) : NULL;
+    while (picture && picture->frames[0].damaged && picture->frames[0].index < last)
+        picture = st_feed_next(feed, error);
     if (!picture)
         return false;
     if (picture->frames[0].damaged)

@@ -1,5 +1,6 @@
 """--auto on scenes whose features are known, and on real colloids."""
 
+import csv
 import json
 
 import numpy as np
@@ -167,3 +168,24 @@ def test_colloids_diffuse_as_theory_says(spiraltrack, data, tmp_path):
     assert np.exp(log_amplitude) == pytest.approx(1.63, rel=0.15)
     assert 0.9 <= exponent <= 1.15
     assert good[:50].mean() > 0.6
+
+
+def test_a_damaged_first_frame_is_passed_over(spiraltrack, tmp_path, random):
+    centres = scatter(random, 64, 8)
+    folder = tmp_path / "frames"
+    folder.mkdir()
+    for frame, shift in enumerate([0, 3, 6]):
+        picture = record(random, beads(centres + shift))
+        tifffile.imwrite(folder / f"{frame}.tif", picture, compression="zlib")
+    content = bytearray((folder / "0.tif").read_bytes())
+    content[1000:3000] = b"\xff" * 2000
+    (folder / "0.tif").write_bytes(content)
+
+    result = spiraltrack("track", folder, "--auto", "4")
+    rows = list(csv.DictReader(result.stdout.splitlines()))
+    assert [row["status"] for row in rows] == ["unreadable"] * 4 + ["ok"] * 8
+    for row in rows[4:]:
+        truth = centres + 3 * int(row["frame"])
+        assert np.hypot(*(truth - (float(row["x"]), float(row["y"]))).T).min() < 1
+    refused = spiraltrack("track", folder, "--auto", "4", "--reference", "0", status=1)
+    assert "Frame 0 is damaged" in refused.stderr
