@@ -43,7 +43,7 @@ typedef struct {
 typedef struct {
     int estimate, group, start_frame;
     bool named, started;
-    StPoint base; /* the drift at its own reference frame */
+    StPoint base; /* the drift at its own reference frame; NaN where none was in sight */
 } Follower;
 
 struct StDrift {
@@ -297,7 +297,9 @@ StShift st_drift_step(StDrift *drift, int frame, const StRow *rows, StShift *shi
         StPoint own = drift->estimates[follower->estimate];
         if (!follower->started && frame >= follower->start_frame) {
             follower->started = true;
-            follower->base = own;
+            follower->base = found[follower->estimate] ? own
+                             : found[COMMON]           ? drift->estimates[COMMON]
+                                                       : (StPoint){NAN, NAN};
         }
         shifts[i] = shift_from(own, follower->base, follower->started && found[follower->estimate]);
     }

@@ -145,6 +145,24 @@ static void test_late_region_counts_from_its_start(void) {
     }
 }
 
+static void test_no_correction_from_a_start_without_references(void) {
+    g_autoptr(GPtrArray) regions = make_regions(3);
+    ((StRegion *)regions->pdata[1])->start_frame = 10;
+    ((StRegion *)regions->pdata[2])->start_frame = 15;
+    g_autoptr(GArray) labels = st_labels_of_regions(regions);
+    g_autoptr(StDrift) drift = st_drift_new(labels, "0", NULL);
+    for (int frame = 0; frame < 30; frame++) {
+        StRow rows[] = {frame < 5 || frame > 12 ? ok_row(frame, 0) : empty_row(ST_STATUS_LOST),
+                        frame < 10 ? empty_row(ST_STATUS_PENDING) : ok_row(frame - 10, 0),
+                        frame < 15 ? empty_row(ST_STATUS_PENDING) : ok_row(frame - 15, 0)};
+        StShift shifts[3];
+        st_drift_step(drift, frame, rows, shifts);
+        g_assert_true(isnan(shifts[1].x));
+        if (frame >= 15)
+            g_assert_cmpfloat_with_epsilon(shifts[2].x, frame - 15, 1e-5);
+    }
+}
+
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/drift/own-motion", test_own_motion_does_not_leak);
@@ -153,5 +171,6 @@ int main(int argc, char **argv) {
     g_test_add_func("/drift/no-creep", test_no_creep_with_flickering_references);
     g_test_add_func("/drift/diffusing", test_diffusing_beads_that_come_and_go);
     g_test_add_func("/drift/late-region", test_late_region_counts_from_its_start);
+    g_test_add_func("/drift/unseen-start", test_no_correction_from_a_start_without_references);
     return g_test_run();
 }
