@@ -59,6 +59,9 @@ StCsv *st_csv_open(const char *path, const StCsvOptions *options, GError **error
         csv->drift = st_drift_new(csv->columns.labels, settings->drift, error);
         if (!csv->drift)
             return NULL;
+        StFramePlan plan;
+        if (st_settings_plan(settings, options->source->frames, &plan, NULL))
+            st_drift_set_origin(csv->drift, plan.reference_first, plan.reference_last);
     }
     describe_units(&csv->columns, options->source);
     describe_regions(csv);

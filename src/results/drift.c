@@ -46,7 +46,15 @@ typedef struct {
     StPoint base; /* the drift at its own reference frame; NaN where none was in sight */
 } Follower;
 
+/* The drift on the run's reference frames. It is zero if any reference is measured from there. */
+typedef struct {
+    int first, last, count;
+    StPoint sum;
+    bool settled;
+} Origin;
+
 struct StDrift {
+    Origin origin;
     int region_count, reference_count;
     Follower *followers;
     Reference *references;
@@ -55,6 +63,13 @@ struct StDrift {
     Average step;
     double wander;
 };
+
+static bool any_known(const StDrift *drift) {
+    bool known = false;
+    for (int i = 0; !known && i < drift->reference_count; i++)
+        known = drift->references[i].known;
+    return known;
+}
 
 StDrift *st_drift_new(const GArray *labels, const char *references, GError **error) {
     g_autoptr(GArray) chosen = st_labels_select(labels, references, error);
@@ -81,12 +96,15 @@ StDrift *st_drift_new(const GArray *labels, const char *references, GError **err
         if (drift->reference_count > 1 || !follower->named)
             follower->estimate = i % FOLDS;
     }
+    drift->origin = (Origin){.first = G_MAXINT, .settled = any_known(drift)};
     int sharers[ESTIMATES] = {0}; /* a region that follows each estimate, plus one */
     for (int i = drift->region_count - 1; i >= 0; i--) {
         Follower *follower = &drift->followers[i];
         if (follower->started && !sharers[follower->estimate])
             sharers[follower->estimate] = i + 1;
         follower->group = follower->started ? sharers[follower->estimate] - 1 : i;
+        if (!drift->origin.settled)
+            follower->base = (StPoint){NAN, NAN};
     }
     return drift;
 }
@@ -98,6 +116,11 @@ void st_drift_free(StDrift *drift) {
     g_free(drift->references);
     g_free(drift->voters);
     g_free(drift);
+}
+
+void st_drift_set_origin(StDrift *drift, int first, int last) {
+    drift->origin.first = first;
+    drift->origin.last = last;
 }
 
 bool st_drift_is_named(const StDrift *drift, int region) {
@@ -236,10 +259,9 @@ static void vote(const Reference *reference, Votes *votes) {
 /* Sets `found` for each estimate that this frame supports. */
 static void estimate(StDrift *drift, bool *found) {
     Votes steady[ESTIMATES] = {0}, jumped[ESTIMATES] = {0};
-    bool any_known = false, any_present = false;
+    bool any_present = false;
     for (int i = 0; i < drift->reference_count; i++) {
         const Reference *reference = &drift->references[i];
-        any_known |= is_usable(reference);
         any_present |= reference->present;
         if (is_usable(reference) && !reference->wandering)
             vote(reference, reference->jumped ? jumped : steady);
@@ -249,8 +271,8 @@ static void estimate(StDrift *drift, bool *found) {
     double pull = fmax(1 - drift->wander / (FIXED_LIMIT * drift->step.mean + LEAST_VARIANCE), 0);
     for (int i = 0; i < ESTIMATES; i++) {
         const Votes *votes = steady[i].count ? &steady[i] : &jumped[i];
-        /* Where references only now start, the drift goes on from its last value. */
-        found[i] = votes->count > 0 || (any_present && !any_known);
+        /* The first references to start define zero. Later ones must overlap with a known one. */
+        found[i] = votes->count > 0 || (any_present && !any_known(drift));
         if (votes->count > 0)
             drift->estimates[i] = (StPoint){
                 (votes->stepped.x + pull * (votes->anchored.x - votes->stepped.x)) / votes->count,
@@ -274,6 +296,27 @@ static void remember_offsets(StDrift *drift, const bool *found) {
     }
 }
 
+/* Until the origin has passed, the regions that are measured from it have no correction. */
+static void find_origin(StDrift *drift, int frame, const StRow *rows, bool found) {
+    Origin *origin = &drift->origin;
+    if (origin->settled || frame < origin->first)
+        return;
+    bool readable = false;
+    for (int i = 0; !readable && i < drift->region_count; i++)
+        readable = drift->followers[i].start_frame == ST_START_AT_REFERENCE &&
+                   st_status_is_trusted(rows[i].status);
+    if (readable) {
+        origin->sum.x += found ? drift->estimates[COMMON].x : NAN;
+        origin->sum.y += found ? drift->estimates[COMMON].y : NAN;
+        origin->count++;
+    }
+    origin->settled = frame >= origin->last && origin->count > 0;
+    for (int i = 0; origin->settled && i < drift->region_count; i++)
+        if (drift->followers[i].start_frame == ST_START_AT_REFERENCE)
+            drift->followers[i].base =
+                (StPoint){origin->sum.x / origin->count, origin->sum.y / origin->count};
+}
+
 static StShift shift_from(StPoint estimate, StPoint base, bool found) {
     return found ? (StShift){(float)(estimate.x - base.x), (float)(estimate.y - base.y)}
                  : (StShift){NAN, NAN};
@@ -291,6 +334,7 @@ StShift st_drift_step(StDrift *drift, int frame, const StRow *rows, StShift *shi
     mark_jumps(drift);
     estimate(drift, found);
     remember_offsets(drift, found);
+    find_origin(drift, frame, rows, found[COMMON]);
 
     for (int i = 0; shifts && i < drift->region_count; i++) {
         Follower *follower = &drift->followers[i];

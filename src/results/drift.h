@@ -19,6 +19,11 @@ StDrift *st_drift_new(const GArray *labels, const char *references, GError **err
 void st_drift_free(StDrift *drift);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(StDrift, st_drift_free)
 
+/* Before the first step: the frames that regions without a start of their own are measured from.
+ * As in a run, damaged ones give way to the next. Without this, such regions are corrected only if
+ * a reference is among them. */
+void st_drift_set_origin(StDrift *drift, int first, int last);
+
 /* Whether the user named the region as a reference. With "all", none is. */
 bool st_drift_is_named(const StDrift *drift, int region);
 

@@ -23,6 +23,7 @@ bool st_tracks_set_drift(StTracks *tracks, const char *references, GError **erro
     if (!references)
         return true;
 
+    st_drift_set_origin(estimator, tracks->frames->reference_first, tracks->frames->reference_last);
     int frames = st_tracks_frame_count(tracks);
     *correction = (StCorrection){.references = g_strdup(references),
                                  .estimator = estimator,

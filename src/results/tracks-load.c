@@ -328,6 +328,34 @@ static void adopt_track(StTracks *tracks, Track *track) {
     track->label.name = NULL;
 }
 
+/* The first frame on which a track that was never pending has not moved at all, or -1. */
+static int frame_at_rest(const StTracks *tracks, int track) {
+    if (st_tracks_label(tracks, track)->start_frame != ST_START_AT_REFERENCE)
+        return -1;
+    for (int i = 0; i < tracks->frames->count; i++) {
+        StRow row = st_tracks_row(tracks, track, i);
+        if (row.status == ST_STATUS_OK && row.dx == 0 && row.dy == 0)
+            return tracks->frames->indices[i];
+    }
+    return -1;
+}
+
+/* A CSV names neither its reference nor a start on its first frame, but its zeros show both. */
+static void infer_reference(StTracks *tracks) {
+    StFrames *frames = tracks->frames;
+    int reference = -1;
+    for (int i = 0; i < st_tracks_count(tracks); i++) {
+        int frame = frame_at_rest(tracks, i);
+        reference = MAX(reference, frame);
+    }
+    if (reference < 0)
+        return;
+    frames->reference_first = frames->reference_last = reference;
+    for (int i = 0; reference > frames->indices[0] && i < st_tracks_count(tracks); i++)
+        if (frame_at_rest(tracks, i) == frames->indices[0])
+            g_array_index(tracks->labels, StLabel, i).start_frame = frames->indices[0];
+}
+
 /* Pixels count as square unless the two ratios differ by more than rounding explains. */
 static void set_pixel_size(StUnits *units, Ratio across, Ratio down) {
     double width = across.products / across.squares, height = down.products / down.squares;
@@ -378,6 +406,8 @@ static StTracks *build_table(Loader *loader, const char *path, GError **error) {
             track->shifts = reorder(track->shifts, sizeof(StShift), frames);
         adopt_track(tracks, track);
     }
+    if (loader->columns[DX] >= 0)
+        infer_reference(tracks);
     tracks->uses_loaded_shifts = loader->corrected;
     set_pixel_size(&tracks->units, loader->across, loader->down);
     return set_times(tracks, loader, path, error) ? g_steal_pointer(&tracks) : NULL;

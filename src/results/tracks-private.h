@@ -7,8 +7,9 @@
 typedef struct {
     int count;
     int *indices;
-    GMutex lock;             /* held while filling or retiring a column */
-    int *repeated, *trouble; /* atomic */
+    int reference_first, reference_last; /* G_MAXINT where unknown */
+    GMutex lock;                         /* held while filling or retiring a column */
+    int *repeated, *trouble;             /* atomic */
 } StFrames;
 
 /* One track's rows. Reference counted. Rows below `filled` never change. */

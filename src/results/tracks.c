@@ -53,6 +53,7 @@ StTracks *st_tracks_new_for_frames(int *indices, int count) {
     g_mutex_init(&frames->lock);
     frames->count = count;
     frames->indices = indices;
+    frames->reference_first = frames->reference_last = G_MAXINT;
     frames->repeated = g_new0(int, count);
     frames->trouble = g_new0(int, count);
     StTracks *tracks = new_table(frames);
@@ -66,6 +67,8 @@ StTracks *st_tracks_new(StSource *source, const StFramePlan *plan) {
     for (int i = 0; i < plan->count; i++)
         indices[i] = plan->first + i * plan->step;
     StTracks *tracks = st_tracks_new_for_frames(indices, plan->count);
+    tracks->frames->reference_first = plan->reference_first;
+    tracks->frames->reference_last = plan->reference_last;
     st_tracks_calibrate(tracks, source);
     return tracks;
 }

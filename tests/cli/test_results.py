@@ -48,6 +48,28 @@ def test_drift_columns_stand_beside_the_raw_ones(spiraltrack, movie):
     assert rows.dy_corrected_um.values == approx(rows.dy_corrected.values / 2, nan_ok=True)
 
 
+@pytest.mark.parametrize(
+    ("start", "reference", "first_known"),
+    [(6, "0", 20), (0, "0", 0), (0, "12", 12), (3, "12", 12), (0, "8:10", 10)],
+)
+def test_drift_from_a_reference_with_its_own_start(
+    spiraltrack, movie, tmp_path, start, reference, first_known
+):
+    def box(frame, bead):
+        x, y = PLACES[frame, bead] - 6
+        return f"--roi={x:.0f},{y:.0f},13,13"
+
+    options = movie, box(start, 0), "--start", start, box(int(reference.split(":")[0]), 2)
+    options += "--reference", reference
+    rows = read_output(spiraltrack("track", *options, "--drift=0"))
+    expected = np.where(np.arange(20) < first_known, np.nan, 0)
+    assert rows[rows.track_id == 1].dx_corrected.values == approx(expected, abs=0.06, nan_ok=True)
+    if first_known < 20 and ":" not in reference:
+        spiraltrack("track", *options, "-o", tmp_path / "raw.csv")
+        later = read_output(spiraltrack("measure", "velocity", tmp_path / "raw.csv", "--drift=0"))
+        assert later.dropna(subset=later.columns[-1]).frame.min() == first_known
+
+
 def test_a_lone_region_does_not_correct_itself(spiraltrack, movie):
     rows = read_output(spiraltrack("track", movie, BOXES[0], "--drift", "all"))
     assert rows.dx.notna().all() and rows.dx_corrected.isna().all()
