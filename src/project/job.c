@@ -126,6 +126,11 @@ char *st_job_describe(const StProject *project, const StSource *source,
     g_string_append_printf(line, _("%.1f%% ok, %.*f frames/s on %s"),
                            st_ok_percent(summary->ok_rows, summary->rows), rate < 10, rate,
                            summary->device);
+    StFramePlan plan;
+    if (st_settings_plan(&project->settings, st_source_info(source)->frames, &plan, NULL) &&
+        summary->reference_frame > plan.reference_first)
+        add_clause(line, _("frame %d is the reference, as those before it are damaged"),
+                   summary->reference_frame);
     describe_units(line, st_source_info(source), &project->settings.source);
     describe_choices(line, st_source_info(source), &project->settings.source);
     return g_string_free(line, false);

@@ -230,6 +230,7 @@ bool st_run(const StRun *run, StRunProgress *summary, GError **error) {
         !list_starts(&job, error))
         return false;
     job.progress.frames_total = job.plan.count;
+    job.progress.reference_frame = job.reference.frame;
     if ((job.reference.frame > job.plan.first && !track_backward(&job, error)) ||
         !track_forward(&job, error))
         return false;

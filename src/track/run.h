@@ -18,6 +18,7 @@ typedef bool (*StRowSink)(const StRowBlock *block, void *data, GError **error);
 
 typedef struct {
     int frames_done, frames_total;
+    int reference_frame; /* the one used: later than planned if that is damaged */
     size_t rows, ok_rows;
     double seconds;
     char device[192]; /* such as "CPU (avx512, 16 threads)" */

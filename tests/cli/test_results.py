@@ -70,6 +70,20 @@ def test_drift_from_a_reference_with_its_own_start(
         assert later.dropna(subset=later.columns[-1]).frame.min() == first_known
 
 
+def test_a_damaged_first_frame_gives_way_as_the_reference(spiraltrack, movie, tmp_path):
+    for index, frame in enumerate(tifffile.imread(movie)):
+        tifffile.imwrite(tmp_path / f"{index}.tif", frame)
+    options = tmp_path, BOXES[0], "--start=4", BOXES[2], "--drift=0"
+    assert "is the reference" not in spiraltrack("track", *options).stderr
+    for index in range(4):
+        (tmp_path / f"{index}.tif").write_bytes(b"")
+    result = spiraltrack("track", *options)
+    assert "frame 4 is the reference" in result.stderr.splitlines()[-1]
+    rows = read_output(result).query("track_id == 1 and frame >= 4")
+    assert rows.dx.values == approx(STAGE[:16, 0, 0], abs=0.06)
+    assert rows.dx_corrected.values == approx(0, abs=0.06)
+
+
 def test_a_lone_region_does_not_correct_itself(spiraltrack, movie):
     rows = read_output(spiraltrack("track", movie, BOXES[0], "--drift", "all"))
     assert rows.dx.notna().all() and rows.dx_corrected.isna().all()
