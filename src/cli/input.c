@@ -43,11 +43,20 @@ static bool place_regions(const CliCall *call, CliInput *input, GError **error) 
     return placed;
 }
 
+/* Only as an option: a project may keep the label of a mask that was removed. */
+static bool check_mask_label(const CliCall *call, const StSettings *settings, GError **error) {
+    for (unsigned i = 0; !settings->mask && i < call->settings->len; i += 2)
+        if (g_str_equal(call->settings->pdata[i], "mask-label") && settings->mask_label)
+            return st_fail(error, ST_ERROR_USAGE, _("--mask-label has an effect only with --mask"));
+    return true;
+}
+
 CliInput *cli_input_open(const CliCall *call, const char *const *paths, GError **error) {
     g_autoptr(CliInput) input = g_new0(CliInput, 1);
     input->files = g_ptr_array_new_null_terminated(8, g_free, true);
     StProject *project = input->project = load_project(paths, error);
-    if (!project || !cli_apply_settings(call, &project->settings, error))
+    if (!project || !cli_apply_settings(call, &project->settings, error) ||
+        !check_mask_label(call, &project->settings, error))
         return NULL;
     input->source =
         st_source_open((const char *const *)project->inputs, &project->settings.source, error);

@@ -43,7 +43,8 @@ char *st_project_command(const StProject *project, const char *output) {
         append_region(command, project->regions->pdata[i]);
     g_auto(GStrv) changes = st_settings_changes(&project->settings, ST_SETTINGS_ALL);
     for (char **change = changes; *change; change += 2)
-        append_option(command, change[0], change[1]);
+        if (project->settings.mask || !g_str_equal(change[0], "mask-label"))
+            append_option(command, change[0], change[1]);
     if (output)
         append_word(g_string_append(command, *output == '-' && output[1] ? " -o ./" : " -o "),
                     output);

@@ -366,6 +366,13 @@ static bool resolve_item(const Resolving *job, const Item *item, GError **error)
         return st_fail(error, ST_ERROR_USAGE,
                        _("--start is %d, but the movie's frames are 0 to %d"),
                        item->region->start_frame, frames - 1);
+    for (guint i = 0; i < item->region->manual->len; i++) {
+        int frame = g_array_index(item->region->manual, StManualPosition, i).frame;
+        if (frame < item->region->start_frame)
+            return st_fail(error, ST_ERROR_USAGE,
+                           _("--manual is on frame %d, before its region's --start %d"), frame,
+                           item->region->start_frame);
+    }
     guint first = job->regions->len;
     if (!add_regions(job, item, error))
         return false;

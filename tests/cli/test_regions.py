@@ -97,10 +97,22 @@ def test_frames_that_are_not_tracked_are_named(track):
         ("--name a --roi 10,10,32,32", "after"),
         ("--roi 10,10,32,32 --area 0,0,50,50", "must follow --grid"),
         ("--roi 10,10,32,32 --start 6", "0 to 5"),
+        ("--roi 10,10,32,32 --manual 1:20,20 --start 2", "before its region's --start 2"),
+        ("--roi 10,10,32,32 --mask-label 3", "only with --mask"),
     ],
 )
 def test_wrong_usage(spiraltrack, movie, options, message):
     assert message in spiraltrack("track", movie, *options.split(), status=2).stderr
+
+
+def test_a_project_may_keep_what_options_refuse(spiraltrack, track, tmp_path):
+    track("--roi", "50,60,21,21", "--manual", "1:61,70")
+    path = tmp_path / "run.spiraltrack"
+    project = json.loads(path.read_text())
+    project["regions"][0]["start_frame"] = 2
+    project.setdefault("settings", {})["mask-label"] = "3"
+    path.write_text(json.dumps(project))
+    assert spiraltrack("track", path).stdout.count(",ok") == FRAMES - 2
 
 
 def test_too_many_regions(spiraltrack, tmp_path):
