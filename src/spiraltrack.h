@@ -54,8 +54,8 @@ typedef enum {
 /* A field left at zero takes its default. */
 typedef struct {
     StFormat format;
-    const StRect *regions; /* 5 to 512 pixels a side, on the first frame pushed; copied */
     int region_count;
+    const StRect *regions; /* 5 to 512 pixels a side, on the first frame pushed; copied */
     int radius; /* offsets -radius..radius-1 around the prediction are searched; default 16 */
     StTrackerDevice device;
     int gpu;     /* the card's number, with ST_TRACKER_CUDA */

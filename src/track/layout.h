@@ -134,6 +134,7 @@ typedef struct {
     float twin; /* the distance to a look-alike that is close, or was when the region was lost; or 0
                  */
     StVec twin_at;     /* its displacement, while it is close */
+    float rival;       /* the distance to the rival that caused the doubt */
     int gap;           /* frames since the region was last held */
     int unsure_for;    /* frames since it was last held beyond doubt */
     int last_wide;     /* the value of `unsure_for` at the latest wide search */
@@ -147,6 +148,7 @@ typedef struct {
     bool dormant;  /* there is no template to track; `row` says why */
     bool proven;   /* the template is known to be more than noise */
     bool in_doubt; /* the region may have passed to a look-alike */
+    bool textured; /* see st_is_textured() */
     bool jolted; /* this frame is far less like the one before than usual: the stage may have jumped
                   */
     bool intruded; /* something came in from the side, and the template has not fitted since */

@@ -4,12 +4,17 @@
 #include "track/image.h"
 #include "track/kept-frame.h"
 
-/* Pixels that do not count in one of the frames become NaN. */
-static void add_to_mean(StBatch *mean, const StImage *image, int count) {
+/* A pixel that counts in none of the frames is NaN. */
+static void add_to_mean(StBatch *mean, const StImage *image, int *counts) {
     for (int y = 0; y < image->height; y++) {
         float *row = (float *)st_batch_row(mean, 0, y);
-        for (int x = 0; x < image->width; x++)
-            row[x] += (st_sample(image, x, y) - row[x]) / (float)count;
+        for (int x = 0; x < image->width; x++, counts++) {
+            float pixel = st_sample(image, x, y);
+            if (*counts == 0)
+                row[x] = pixel;
+            if (!isnan(pixel))
+                row[x] += (pixel - row[x]) / (float)++*counts;
+        }
     }
 }
 
@@ -23,7 +28,9 @@ static bool take_frame(StReference *reference, const StBatch *batch, int frame, 
     StBatch *picture = reference->picture;
     picture->count = 1;
     if (reference->averaged) {
-        add_to_mean(picture, &image, count);
+        if (count == 1)
+            reference->counts = g_new0(int, (size_t)format.width *(size_t)format.height);
+        add_to_mean(picture, &image, reference->counts);
         return true;
     }
     reference->frame = batch->frames[frame].index;
@@ -85,4 +92,5 @@ bool st_reference_read(StSource *source, const StSettings *settings, const StFra
 void st_reference_clear(StReference *reference) {
     g_clear_pointer(&reference->picture, st_batch_free);
     g_clear_pointer(&reference->mask, st_batch_free);
+    g_clear_pointer(&reference->counts, g_free);
 }

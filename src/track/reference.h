@@ -6,6 +6,7 @@
 typedef struct {
     StBatch *picture; /* one frame on the host: the reference, or the mean of a range */
     StBatch *mask;    /* what the picture's mask points into, or NULL */
+    int *counts;      /* of the frames in each pixel's mean, or NULL */
     int frame;        /* where tracking starts from */
     bool averaged;
 } StReference;

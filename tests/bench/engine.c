@@ -60,7 +60,7 @@ static bool time_pushed(Bench *bench, GError **error) {
     g_autofree StRow *rows = g_new(StRow, bench->regions->len);
     for (unsigned i = 0; i < bench->regions->len; i++)
         boxes[i] = ((const StRegion *)bench->regions->pdata[i])->box;
-    StTrackerOptions options = {movie->format, boxes, (int)bench->regions->len,
+    StTrackerOptions options = {movie->format, (int)bench->regions->len, boxes,
                                 .device =
                                     bench->devices.gpu_count ? ST_TRACKER_CUDA : ST_TRACKER_CPU};
     StTracker *tracker = st_tracker_new(&options, error);

@@ -56,7 +56,7 @@ class Tracks:
         names, *rows = (line.split(",") for line in io.StringIO(text).read().splitlines())
         table = np.array(rows)
         regions = len(set(table[:, names.index("track_id")]))
-        for name, column in zip(names, table.T):
+        for name, column in zip(names, table.T, strict=True):
             if name not in ("status", "name", "time_source"):
                 column = np.where(column == "", "nan", column).astype(float)
             setattr(self, name, column.reshape(-1, regions))
@@ -77,7 +77,8 @@ class Tracks:
             findable[:, None] if findable.ndim == 1 else findable, wrong.shape
         )
         counts = {
-            str(s): int(n) for s, n in zip(*np.unique(self.status[findable], return_counts=True))
+            str(s): int(n)
+            for s, n in zip(*np.unique(self.status[findable], return_counts=True), strict=True)
         }
         assert self.ok[findable].mean() >= share, counts
 

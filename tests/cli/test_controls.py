@@ -117,6 +117,15 @@ def test_an_averaged_reference_is_more_precise(follow):
     assert averaged.std() < 0.8 * single.std()
 
 
+def test_an_averaged_reference_passes_over_missing_pixels_and_noise(follow):
+    frames = record([128 + 30 * Texture(1.5, 1).at(0, 0)] * 8, 2).astype(np.float32)
+    frames[:, :, 128:] = record(np.full((8, 256, 128), 128), 5)
+    frames[2] = np.nan
+    tracks = follow(frames, [(40, 40, 32, 32), (180, 40, 32, 32)], "--reference", "0:3")
+    assert tracks.ok[3:, 0].all()
+    assert (tracks.status[:, 1] == "flat").all()
+
+
 @pytest.mark.parametrize("reference", [0, 25])
 def test_regions_start_on_their_own_frames(follow, movie, reference):
     late = ["--roi", "60,60,32,32", "--start", 10]

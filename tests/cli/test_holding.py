@@ -5,6 +5,7 @@ import os
 import numpy as np
 import pytest
 from scenes import Texture, beads, grid, lattice, record, track, track_file, wander
+from scipy import ndimage
 
 SEED = int(os.environ.get("SPIRALTRACK_TEST_SEED", "1"))
 GRAINS = [1.0, 1.5, 3.0]
@@ -107,7 +108,7 @@ def test_a_cover_that_slides_over_does_not_carry_regions_off(follow, speed, cove
     path = wander(count, 2)
     frames, sheet = speckle(path), Texture(1.5, SEED + 9)
     left = 60 + speed * np.arange(count)
-    for frame, edge in zip(frames, left):
+    for frame, edge in zip(frames, left, strict=True):
         look = 128 + 30 * sheet.at(edge, 0) if cover == "texture" else np.full((256, 256), 30)
         under = np.clip(20 - abs(np.arange(256) - edge + 20), 0, 1)
         frame += under * (look - frame)
@@ -147,6 +148,12 @@ def test_a_bead_that_vanishes_is_not_replaced(follow, rng, others, step):
     assert (tracks.status[20:] == "lost").all()
 
 
+@pytest.mark.parametrize("copies", [[(150, 40), (150, 100)], [(120, 60), (100, 130)]])
+def test_two_copies_far_away_are_rivals(follow, copies):
+    frames = [20 + 150 * beads([(60, 100)] if i < 20 else copies, 200, 3)[:140] for i in range(45)]
+    follow(record(frames, 2, SEED), [(48, 88, 25, 25)]).check(np.zeros((45, 2)), np.arange(45) < 20)
+
+
 def test_a_pillar_that_is_covered_returns_as_itself(follow):
     path, hidden = wander(80, 1), (np.arange(80) >= 30) & (np.arange(80) < 45)
     frames = np.array([30 + 180 * lattice(24, *shift) for shift in path])
@@ -184,6 +191,22 @@ def test_a_look_that_changes(follow, grain, turns):
         assert abs(tracks.error(path)[-1]).max() < 0.05
 
 
+def test_a_scene_that_turns_does_not_creep(follow):
+    picture, centre = speckle([(0, 0)])[0], np.array([127.5, 127.5])
+    boxes, angles = grid(92, 140, 24, 24), np.arange(44)
+    frames = [ndimage.rotate(picture, -angle, reshape=False, mode="wrap") for angle in angles]
+    arms = (np.array(boxes)[:, :2] + 11.5 - centre) @ [1, 1j]
+    moves = arms * (np.exp(1j * np.radians(angles))[:, None] - 1)
+    follow(record(frames, 2, SEED), boxes).check(np.stack([moves.real, moves.imag], -1), share=0.9)
+
+
+def test_small_regions_are_not_found_in_another_scene(follow):
+    path, hidden = np.arange(16)[:, None] * [0.7, -0.4], np.isin(np.arange(16), range(6, 11))
+    frames = speckle(path)
+    frames[hidden] = speckle(path[hidden], seed=5)
+    follow(record(frames, 2, SEED), grid(32, 200, 14, 12)).check(path, ~hidden, share=0.95)
+
+
 @pytest.mark.parametrize("grain", [*GRAINS, 4.0])
 @pytest.mark.parametrize("jump", [(60, 0), (-42, 43), (9, -11)])
 def test_stage_jump(follow, grain, jump):
@@ -217,7 +240,9 @@ def test_black_and_blurred_frames(follow, grain):
     path, texture = wander(100), Texture(grain, SEED)
     blur = np.zeros(100)
     blur[[20, 50, 51, 52, 53, 54]] = [2.5, 1, 2, 2, 2, 1]
-    frames = np.array([128 + 30 * texture.at(*shift, b) for shift, b in zip(path, blur)])
+    frames = np.array(
+        [128 + 30 * texture.at(*shift, b) for shift, b in zip(path, blur, strict=True)]
+    )
     black = np.isin(np.arange(100), [10, 35, 36, 37, 70])
     frames = record(frames, 2, SEED) * ~black[:, None, None]
     tracks = follow(frames, grid())

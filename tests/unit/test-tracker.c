@@ -55,7 +55,7 @@ static void track_as_one_batch(StRow *rows) {
 }
 
 static void test_pushed_frames(const void *device) {
-    StTrackerOptions options = {format, boxes, REGIONS, .device = GPOINTER_TO_INT(device)};
+    StTrackerOptions options = {format, REGIONS, boxes, .device = GPOINTER_TO_INT(device)};
     g_autoptr(GError) error = NULL;
     StTracker *tracker = st_tracker_new(&options, &error);
     if (options.device == ST_TRACKER_CUDA && g_error_matches(error, ST_ERROR, ST_ERROR_DEVICE)) {
@@ -81,10 +81,10 @@ static void test_pushed_frames(const void *device) {
 
 static void test_bad_options_are_refused(void) {
     const StTrackerOptions bad[] = {
-        {.format = {0, HEIGHT, ST_SAMPLE_U8}, boxes, REGIONS},
-        {.format = format, NULL, 1},
-        {.format = format, &(StRect){0, 0, 4, 32}, 1},
-        {.format = format, boxes, REGIONS, .radius = -1},
+        {.format = {0, HEIGHT, ST_SAMPLE_U8}, REGIONS, boxes},
+        {.format = format, 1, NULL},
+        {.format = format, 1, &(StRect){0, 0, 4, 32}},
+        {.format = format, REGIONS, boxes, .radius = -1},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(bad); i++) {
         g_autoptr(GError) error = NULL;

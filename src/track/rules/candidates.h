@@ -8,8 +8,13 @@ enum {
     ST_TILE_STEP = ST_TILE - 2
 };
 
-/* The radius that `tiles` tiles side by side cover. */
-#define ST_RADIUS_OF(tiles) ((tiles)*ST_TILE_STEP / 2 + 1)
+/* Radii that 3, 5, 7 and 17 tiles side by side cover. */
+enum {
+    ST_NEAR_RADIUS = 3 * ST_TILE_STEP / 2 + 1,
+    ST_WIDE_RADIUS = 5 * ST_TILE_STEP / 2 + 1,
+    ST_TWIN_RADIUS = 7 * ST_TILE_STEP / 2 + 1,
+    ST_FAR_RADIUS = 17 * ST_TILE_STEP / 2 + 1,
+};
 
 /* A total order, so that the order in which peaks are listed does not matter. */
 ST_INLINE bool st_comes_before(const StCandidate *a, const StCandidate *b) {

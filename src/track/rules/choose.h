@@ -13,6 +13,11 @@
 /* A match nearer than this to the prediction gets the benefit of some doubts. */
 #define ST_CONTINUOUS 3.0F
 
+/* After more imprecise matches than this, a region is not worth costly measures. */
+enum {
+    ST_POOR_FRAMES = 3
+};
+
 /* For how many frames a look-alike that came close is borne in mind. */
 enum {
     ST_CROWDED_FRAMES = 6
@@ -22,6 +27,7 @@ typedef struct {
     bool found;
     StMatch match;
     float lead;      /* over the next cheapest candidate */
+    float rival;     /* the distance to that */
     float neighbour; /* the distance to the nearest peak of like height */
     StVec neighbour_at;
     float nearest; /* from the prediction to the nearest high peak, credible or not */
@@ -53,6 +59,22 @@ ST_INLINE bool st_continues(StWork *work, const StMatch *match, float distance) 
                ST_RIGID_CONTEXT;
 }
 
+/* A small piece of a texture fits in many places by chance; the pixels just around it do not. */
+ST_INLINE bool st_has_its_rim(StWork *work, const StMatch *match) {
+    StWitness witness = st_witness(work);
+    if (work->state.gap == 0 && work->previous.pixels) {
+        witness.image = &work->previous;
+        witness.shift = work->state.shift;
+    }
+
+    /* A look-alike close by is part of the rim, and moves by itself. */
+    float needed = work->state.crowded > 0 && !work->state.jolted ? 0.55F
+                   : work->state.jolted                           ? 0.85F
+                                                                  : 0.75F;
+    return !witness.image || st_context_fidelity(work, witness.image, witness.shift, match->shift,
+                                                 st_rim_width(&work->state.slots[0])) > needed;
+}
+
 /* Whether a match is more than noise, or some other pattern, would give somewhere within
  * `distance` of the prediction. A region that was lost needs far more evidence. */
 ST_INLINE bool st_is_credible(StWork *work, const StMatch *match, float distance) {
@@ -67,6 +89,9 @@ ST_INLINE bool st_is_credible(StWork *work, const StMatch *match, float distance
     float over_noise = -0.5F * match->pixels * st_log(1 - height * height);
     float over_others = -0.5F * st_max(match->freedom - 2, 5) * st_log(match->misfit + 0.003F);
     bool as_lately = match->misfit <= 1.5F * state->misfit + 0.03F;
+    /* The mean of some frames of noise resembles each of them. */
+    if (!state->proven && work->region.averaged && match->score < 0.8F)
+        return false;
     if (over_noise < needed + (state->proven ? 0 : 4) || match->misfit > (afresh ? 0.5F : 0.7F))
         return false;
     /* A look-alike close by explains a poor fit where the region should be. */
@@ -74,6 +99,15 @@ ST_INLINE bool st_is_credible(StWork *work, const StMatch *match, float distance
         state->crowded > 0 && state->proven && state->gap < 3 && distance < ST_CONTINUOUS;
     if (over_others < needed && !as_lately && !explained &&
         (afresh || !st_continues(work, match, distance)))
+        return false;
+    /* What is left of a small piece of texture at the frame's edge must fit perfectly to mean
+     * anything. */
+    if (state->textured && match->pixels < 0.8F * pattern->moments.n && match->freedom < 10 &&
+        (match->misfit > 0.004F * match->freedom || match->freedom < 2))
+        return false;
+    bool unusual =
+        afresh || state->jolted || distance > 2 || !as_lately || match->pixels < pattern->moments.n;
+    if (unusual && state->textured && over_others < needed + 12 && !st_has_its_rim(work, match))
         return false;
     if (!afresh || explained || st_min(over_noise, over_others) > 60 || state->height == 0)
         return true;
@@ -115,6 +149,7 @@ ST_INLINE float st_lead_of(const StWork *work, int chosen) {
 ST_INLINE void st_add_context_costs(StWork *work, StPrediction prediction, int margin) {
     StWitness witness = st_witness(work);
     float cheapest = work->candidates[st_cheapest(work, -1)].cost, best = 0;
+    bool landmarks = false;
     for (int i = 0; i < work->candidate_count && witness.image; i++) {
         StCandidate *candidate = &work->candidates[i];
         candidate->merit = candidate->cost > cheapest + ST_CONTEXT_REACH + ST_SURE_LEAD
@@ -122,10 +157,13 @@ ST_INLINE void st_add_context_costs(StWork *work, StPrediction prediction, int m
                                : st_context_fidelity(work, witness.image, witness.shift,
                                                      candidate->peak.at, margin);
         best = st_max(candidate->merit, best);
+        landmarks |= candidate->merit != 0 && st_context_has_landmarks(work);
     }
     for (int i = 0; i < work->candidate_count && witness.image; i++) {
         StCandidate *candidate = &work->candidates[i];
-        candidate->cost += st_context_cost(candidate->merit, best, work->state.slots[0].grain);
+        candidate->merit = landmarks ? candidate->merit : 0;
+        candidate->cost +=
+            st_context_cost(candidate->merit, landmarks ? best : 0, work->state.slots[0].grain);
         /* A jump that the surroundings did not share is rarer still. */
         if (candidate->merit < ST_RIGID_CONTEXT && st_is_surprising(prediction, candidate->peak.at))
             candidate->cost += ST_SURE_LEAD;
@@ -223,6 +261,10 @@ ST_OUTLINE void st_search(StWork *work, int slot, StPrediction prediction, StVec
         finding->found = true;
         finding->match = match;
         finding->lead = st_lead_of(work, chosen);
+        finding->rival =
+            work->candidate_count > 1
+                ? st_distance(work->candidates[st_cheapest(work, chosen)].peak.at, match.shift)
+                : 0;
         finding->neighbour = ST_NO_RIVAL;
         for (int i = 0; i < work->candidate_count; i++) {
             StPeak other = work->candidates[i].peak;

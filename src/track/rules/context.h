@@ -45,6 +45,40 @@ ST_OUTLINE float st_context_fidelity(StWork *work, const StImage *witness, StVec
     return st_context_correlation(s) / ((1 - noise_share) * (1 - slip_share));
 }
 
+/* Whether the witness in the latest comparison held much besides the region itself and noise. */
+ST_INLINE bool st_context_has_landmarks(const StWork *work) {
+    const StTemplate *pattern = &work->state.slots[0];
+    const StContextSums *s = &work->context_sums;
+    float gain = work->context.earlier == &work->seed ? 1 : work->state.gain;
+    float signal =
+        s->aa - s->a * s->a / st_max(s->n, 1) - (pattern->structured ? s->n * pattern->noise : 0);
+    float own =
+        pattern->moments.tt - (pattern->structured ? pattern->moments.n * pattern->noise : 0);
+    return signal * (float)work->context.row_step > 1.4F * gain * gain * own;
+}
+
+ST_INLINE int st_rim_width(const StTemplate *pattern) {
+    return st_iclamp((int)(3 * sqrtf(pattern->grain)), 6, 15);
+}
+
+/* Whether the first template, cut from `image`, is a piece of something that goes on around it, and
+ * not an object on a quiet background. */
+ST_INLINE bool st_is_textured(StWork *work, const StImage *image, StVec shift) {
+    const StTemplate *pattern = &work->state.slots[0];
+    const StContextSums *s = &work->context_sums;
+    /* The slopes of a texture are spread all over it. */
+    if (2 * st_square(st_trace(pattern->moments.gg)) <
+        0.55F * pattern->moments.n * pattern->moments.mm)
+        return false;
+    StImage frame = work->frame;
+    work->frame = *image;
+    st_context_fidelity(work, &work->frame, shift, shift, st_rim_width(pattern));
+    work->frame = frame;
+    float n = st_max(s->n, 1), noise = pattern->structured ? pattern->noise : 0;
+    return s->aa / n - st_square(s->a / n) - noise >
+           0.6F * (pattern->moments.tt / pattern->moments.n - noise);
+}
+
 /* Surroundings that match this well have moved as one with the region. */
 #define ST_RIGID_CONTEXT 0.85F
 

@@ -62,6 +62,7 @@ ST_OUTLINE void st_begin(StWork *work, const StImage *image, StVec shift) {
     state->gain = 1;
     state->neighbour = ST_NO_RIVAL;
     state->proven = state->slots[0].structured;
+    state->textured = !state->dormant && st_is_textured(work, image, shift);
 }
 
 /* Tracking goes on from a manual position: with a template it has if one fits close by, so that the
@@ -146,7 +147,10 @@ ST_INLINE void st_learn_match(StRegionState *state, StPrediction prediction,
 ST_INLINE StRow st_report(StWork *work, StMatch match) {
     bool precise = match.settled && st_eigenvalues(match.covariance).y <= st_square(ST_OK_SIGMA) &&
                    match.distortion <= st_square(ST_OK_DISTORTION) && match.misfit <= ST_OK_MISFIT;
-    bool sure = precise && !st_is_pulled(&work->state, &match) && !work->state.in_doubt;
+    /* The step to black beyond the frame is a feature that does not move. */
+    bool pinned =
+        work->frame.border == ST_BORDER_CONSTANT && st_share_in_frame(work, match.shift) < 1;
+    bool sure = precise && !pinned && !st_is_pulled(&work->state, &match) && !work->state.in_doubt;
     work->state.poor = st_iclamp(work->state.poor + (precise ? -1 : 1), 0, 4 * ST_POOR_FRAMES);
     if (work->options.whole_pixels) {
         match.shift = st_rounded(match.whole_shift);
@@ -170,7 +174,7 @@ ST_INLINE StRow st_report(StWork *work, StMatch match) {
 ST_OUTLINE StRow st_report_warped(StWork *work, StPrediction prediction, const StFinding *finding) {
     StRegionState *state = &work->state;
     StMatch match = finding->match;
-    st_fit_warp(work, &match);
+    st_fit_warp(work, &match, 0, work->options.motion);
     st_learn_match(state, prediction, finding);
     if (!match.settled || match.misfit > 0.5F) {
         match = finding->match;
@@ -203,6 +207,8 @@ ST_INLINE StRow st_track_frame(StWork *work) {
 
     bool outworn = st_prefer_oldest(work, &finding.match);
     const StMatch *match = &finding.match;
+    if (outworn && work->options.template_mode == ST_TEMPLATE_AUTO)
+        st_allow_for_turning(work, &finding.match);
     st_learn_match(state, prediction, &finding);
     StRow row = st_report(work, *match);
     state->intruded &= outworn;
@@ -231,7 +237,7 @@ ST_INLINE StRow st_follow_frame(StWork *work, StFrameFlags frame) {
     if (frame.damaged) {
         if (starts && !region->seeded) {
             state->dormant = true;
-            state->row = st_row_without_position(ST_STATUS_FLAT);
+            state->row = st_row_without_position(ST_STATUS_LOST);
         }
         if (!state->dormant)
             st_miss_frame(work);

@@ -6,9 +6,6 @@
 enum {
     ST_GLANCE_RADIUS = 4,
     ST_GLANCES_PER_SEARCH = 16,
-    ST_POOR_FRAMES = 3,
-    ST_WIDE_RADIUS = ST_RADIUS_OF(5),
-    ST_FAR_RADIUS = ST_RADIUS_OF(17),
 };
 
 ST_INLINE bool st_is_flawless(const StMatch *match) {
@@ -76,13 +73,15 @@ ST_INLINE void st_search_with_both(StWork *work, StPrediction prediction, StVec 
 
 /* A region in doubt is itself again when one place, and no other, is what the reference showed. */
 ST_OUTLINE bool st_identify(StWork *work, StFinding *finding) {
-    StPrediction anywhere = {work->state.shift, st_square(2 * ST_RADIUS_OF(3))};
+    /* The search must reach the rival that caused the doubt. */
+    float reach = st_clamp(work->state.rival + ST_DEFAULT_RADIUS, ST_NEAR_RADIUS, ST_FAR_RADIUS);
+    StPrediction anywhere = {work->state.shift, st_square(2 * reach)};
     StFinding found;
-    st_search(work, 0, anywhere, anywhere.shift, ST_RADIUS_OF(3), &found);
+    st_search(work, 0, anywhere, anywhere.shift, (int)reach, &found);
     if (!found.found || found.lead < 1.5F * ST_SURE_LEAD || found.match.misfit > 0.2F)
         return false;
     anywhere.shift = found.match.shift;
-    anywhere.spread = st_square(ST_RADIUS_OF(3) / 3.0F);
+    anywhere.spread = st_square(ST_NEAR_RADIUS / 3.0F);
     work->state.twin = 0;
 
     if (st_lead_over_twins(work, anywhere, &found.match) < 2.5F * ST_SURE_LEAD)
@@ -163,7 +162,10 @@ ST_OUTLINE void st_locate_fully(StWork *work, StPrediction prediction, StFinding
         finding->found = state->gap > 0 ? finding->lead >= ST_SURE_LEAD + st_log((float)state->gap)
                                         : lead > -ST_SURE_LEAD;
     }
-    state->in_doubt |= finding->found && finding->lead < ST_SURE_LEAD;
+    if (finding->found && finding->lead < ST_SURE_LEAD && !state->in_doubt) {
+        state->in_doubt = true;
+        state->rival = finding->rival;
+    }
 }
 
 /* A straight edge is the same all along, so it is taken to have moved straight across. */

@@ -91,8 +91,15 @@ ST_INLINE bool st_may_renew(StWork *work, const StMatch *match) {
     return !state->intruded;
 }
 
+ST_INLINE bool st_context_prefers(StWork *work, StVec one, StVec other) {
+    float best = st_context_fidelity(work, &work->seed, st_vec(0, 0), one, ST_TILE / 2);
+    return best >= ST_RIGID_CONTEXT &&
+           st_context_cost(st_context_fidelity(work, &work->seed, st_vec(0, 0), other, ST_TILE / 2),
+                           best, work->state.slots[0].grain) >= ST_SURE_LEAD / 2;
+}
+
 /* Renewed templates can creep, or slip along a periodic pattern, by more than a fit can mend. So
- * the first is searched for too, and wins where the surroundings agree with it. */
+ * the first is searched for too, and wins close by, or where the surroundings agree with it. */
 ST_OUTLINE bool st_audit(StWork *work, StMatch *match) {
     const StTemplate *first = &work->state.slots[0];
     float clean = sqrtf(st_max(1 - first->noise * first->moments.n / first->moments.tt, 0));
@@ -104,17 +111,27 @@ ST_OUTLINE bool st_audit(StWork *work, StMatch *match) {
     StMatch other = st_measure(work, 0, &work->candidates[0].peak);
     if (!other.settled || other.misfit > 0.35F || other.score < work->options.min_score)
         return false;
-    float there = st_context_fidelity(work, &work->seed, st_vec(0, 0), other.shift, ST_TILE / 2);
-    if (there < ST_RIGID_CONTEXT ||
-        st_context_cost(
-            st_context_fidelity(work, &work->seed, st_vec(0, 0), match->shift, ST_TILE / 2), there,
-            first->grain) < ST_SURE_LEAD / 2)
+    if (st_distance(other.shift, match->shift) > ST_CONTINUOUS &&
+        !st_context_prefers(work, other.shift, match->shift))
         return false;
     /* The step to here says nothing about motion, and the templates that led astray must go. */
     work->state.gap = 1;
     work->state.slots_used = 1;
     *match = other;
     return true;
+}
+
+/* In a region that turns or stretches, a pure shift follows the busiest part and not the centre.
+ * Renewals would add those errors up, so before one, an affine fit says where the centre is. */
+ST_OUTLINE void st_allow_for_turning(StWork *work, StMatch *match) {
+    StMatch warped = *match;
+    if (st_is_edge(&work->state.slots[match->slot]) || match->freedom < 12 ||
+        work->state.poor > ST_POOR_FRAMES)
+        return;
+    st_fit_warp(work, &warped, match->slot, ST_MOTION_AFFINE);
+    if (warped.settled && warped.misfit < 0.5F * match->misfit &&
+        st_distance(warped.shift, match->shift) < 3)
+        match->shift = match->whole_shift = warped.shift;
 }
 
 /* Moves the match to the oldest template that fits, and returns whether none does. */

@@ -31,7 +31,7 @@ ST_OUTLINE void st_remember_twins(StWork *work) {
 
     if (!work->previous.pixels || state->height == 0)
         return;
-    st_find_twins(work, witness, state->active, state->shift, ST_RADIUS_OF(3),
+    st_find_twins(work, witness, state->active, state->shift, ST_NEAR_RADIUS,
                   state->height / sqrtf(1 - state->misfit));
     for (int i = 0; i < work->candidate_count; i++) {
         float distance = st_distance(work->candidates[i].peak.at, state->shift);
@@ -60,7 +60,7 @@ ST_OUTLINE float st_lead_over_twins(StWork *work, StPrediction prediction, const
     float distance = st_distance(match->shift, prediction.shift);
     float own_cost = st_step_cost(distance, prediction.spread);
     float reach = st_max(2.7F * distance + 4, 3 * sqrtf(prediction.spread));
-    int radius = (int)st_clamp(reach, ST_DEFAULT_RADIUS, ST_RADIUS_OF(7)),
+    int radius = (int)st_clamp(reach, ST_DEFAULT_RADIUS, ST_TWIN_RADIUS),
         margin = st_context_margin(radius);
     /* Where the match was in the witness, if it has moved as the region should have. */
     StVec source = st_plus(witness.shift, st_minus(match->shift, prediction.shift));

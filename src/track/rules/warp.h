@@ -1,5 +1,4 @@
-/* The rigid and affine fits: inverse compositional Gauss-Newton, always against the first template,
- * so that angles do not drift. */
+/* The rigid and affine fits: inverse compositional Gauss-Newton. */
 #pragma once
 
 #include "track/rules/fit.h"
@@ -88,15 +87,15 @@ ST_INLINE float st_undo_step(StMatch *match, const float *step, StRect box) {
 }
 
 /* Refines match->shift and match->warp, and rates the result. */
-ST_OUTLINE void st_fit_warp(StWork *work, StMatch *match) {
-    const StTemplate *pattern = &work->state.slots[0];
-    int terms = work->options.motion == ST_MOTION_RIGID ? ST_TERM_TURN + 1 : ST_WARP_TERMS;
+ST_OUTLINE void st_fit_warp(StWork *work, StMatch *match, int slot, StMotion motion) {
+    const StTemplate *pattern = &work->state.slots[slot];
+    int terms = motion == ST_MOTION_RIGID ? ST_TERM_TURN + 1 : ST_WARP_TERMS;
     /* Denoised slopes are flatter than the true ones, and would make the steps too long. */
     float damping = st_min(st_trace(pattern->moments.gg) / st_trace(pattern->response), 1);
     StVec start = match->shift;
     StEquations e;
     StResidual r;
-    st_prepare_sweep(work, 0, st_rect(0, 0, 0, 0));
+    st_prepare_sweep(work, slot, st_rect(0, 0, 0, 0));
     work->sweep.warped = true;
     work->sweep.level = match->level;
     float template_noise = st_min(pattern->noise, 1.2F * pattern->moments.tt / pattern->moments.n *
@@ -104,7 +103,7 @@ ST_OUTLINE void st_fit_warp(StWork *work, StMatch *match) {
     float enough = 0.002F + 0.5F * sqrtf(st_trace(match->covariance));
     match->settled = false;
     for (int iteration = 0; iteration < 40 && !match->settled; iteration++) {
-        work->sweep.offset = match->shift;
+        work->sweep.offset = st_minus(match->shift, pattern->origin);
         work->sweep.warp = match->warp;
         st_ask(work, ST_TASK_NORMAL_EQUATIONS);
         st_set_equations(work, terms, template_noise, e);
@@ -119,7 +118,7 @@ ST_OUTLINE void st_fit_warp(StWork *work, StMatch *match) {
         match->settled = moved < st_min(enough, 0.05F);
     }
     work->sweep.warp = match->warp;
-    st_sweep_centred(work, match->shift, &r);
+    st_sweep_centred(work, st_minus(match->shift, pattern->origin), &r);
     match->settled &= st_rate_match(work, &r, match);
 
     /* The inverse holds what the other terms add to the shift's error; its least is the shift
