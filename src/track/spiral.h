@@ -3,8 +3,12 @@
 
 #include "track/numbers.h"
 
+#include <stdlib.h>
+
 ST_INLINE int st_spiral_rank(int x, int y) {
-    int ring = st_imax(st_imax(x, -x), st_imax(y, -y)), side = 2 * ring;
+    /* Not max(x, -x): nvcc 13.0 loses the negation in a nested maximum on compute capability 9.0.
+     */
+    int ring = st_imax(abs(x), abs(y)), side = 2 * ring;
     int along = y == -ring && x > -ring ? x + ring
                 : x == ring             ? side + y + ring
                 : y == ring             ? 2 * side + ring - x

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import tifffile
-from scenes import Texture, beads, record, track_file, wander
+from scenes import Texture, beads, record, track, track_file, wander
 
 REGIONS = [
     *("--grid", "32,40", "--roi", "0,0,9,5", "--roi", "150,100,45,70", "--roi=-6,170,21,33"),
@@ -79,3 +79,10 @@ def test_real_footage_on_the_gpu(spiraltrack, gpu, data):
         assert track_file(
             spiraltrack, files[0] if len(files) == 1 else folder, "--grid", "32"
         ).ok.any()
+
+
+def test_ties_on_the_gpu(spiraltrack, gpu, tmp_path):
+    """Blocks without noise score exactly alike along their sides, where the spiral decides."""
+    blocks = np.random.default_rng(5).random((12, 5, 5)) < 0.3
+    frames = (60 + 40 * blocks.repeat(48, 1).repeat(48, 2)).astype(np.uint8)
+    assert np.isfinite(track(spiraltrack, tmp_path, frames, [], "--grid", "32,20").dx[1:]).any()

@@ -259,6 +259,11 @@ def test_nothing_to_track_is_flat(follow, size):
     assert (follow(record(frames, 5, SEED), boxes).status == "flat").all()
 
 
+def test_specks_left_by_compression_are_flat(follow, rng):
+    frames = 90 + (rng.random((10, 32, 32)) < 0.05).repeat(8, 1).repeat(8, 2)
+    assert (follow(frames.astype(np.uint8), grid()).status == "flat").all()
+
+
 def test_a_pattern_as_fine_as_noise_is_tracked(follow, rng):
     picture, path = rng.integers(0, 256, (256, 256)), wander(20, 9).round().astype(int)
     frames = record([np.roll(picture, shift, (1, 0)) for shift in path], 2, SEED)

@@ -188,6 +188,10 @@ ST_OUTLINE void st_cut_template(StWork *work) {
     float span = range.high - range.low;
     /* Values near 1 keep the sums of any frame, however scaled, within a float's range. */
     made.unit = span > 1e-30F && span < INFINITY ? 1 / span : 0;
+    /* On an even grey, a level or two is what rounding and compression leave. Near zero it may be
+     * photons, or a binary picture. */
+    if (whole_levels && span <= 2 && range.low > 8 && !work->region.plain)
+        made.unit = 0;
     made.level = range.high >= range.low ? range.low : 0;
 
     StTexture texture = st_measure_texture(work, made.level, made.unit, 0);

@@ -29,6 +29,7 @@ ST_INLINE void st_activate(StRegionState *state, int slot) {
 /* Adds a template from this frame, in place of the oldest but the first if need be. */
 ST_OUTLINE void st_renew(StWork *work, StVec shift, StVec variance) {
     StRegionState *state = &work->state;
+    state->averaged = INT16_MAX; /* the running mean lived in a spare slot */
     /* The last slot is always the one cut into, so that a failure costs no template in use. */
     if (state->slots_used == ST_SLOTS) {
         int dropped = state->active == 1 ? 2 : 1;
