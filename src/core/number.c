@@ -144,3 +144,8 @@ char *st_format_double(double value) {
     st_append_double(text, value);
     return g_string_free(text, false);
 }
+
+int st_compare_doubles(const void *a, const void *b) {
+    double left = *(const double *)a, right = *(const double *)b;
+    return (left > right) - (left < right);
+}

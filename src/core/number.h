@@ -32,3 +32,6 @@ bool st_parse_quantity(const char *text, const StUnit *units, double *value);
 /* The shortest text that reads back as `value`. */
 char *st_format_double(double value);
 void st_append_double(GString *text, double value);
+
+/* Rising order, for qsort() and g_array_sort(). */
+int st_compare_doubles(const void *a, const void *b);

@@ -2,6 +2,7 @@
  * corner is a triple knot. Each span between knots is one Bézier curve. */
 #include "filter/bezier.h"
 
+#include "core/number.h"
 #include "filter/spline.h"
 
 #include <math.h>
@@ -102,10 +103,6 @@ static void add_corners(const Samples *samples, double reach, GArray *knots) {
     }
 }
 
-static int compare_doubles(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static GArray *first_knots(const Samples *samples, double tolerance) {
     GArray *knots = g_array_new(FALSE, FALSE, sizeof(double));
     add_corners(samples, MAX(3, 4 * tolerance), knots);
@@ -115,7 +112,7 @@ static GArray *first_knots(const Samples *samples, double tolerance) {
         double knot = fmod(start + period * i / FEWEST_SPANS, period);
         g_array_append_val(knots, knot);
     }
-    g_array_sort(knots, compare_doubles);
+    g_array_sort(knots, st_compare_doubles);
     return knots;
 }
 
@@ -171,7 +168,7 @@ static bool add_knots(const StSpline *spline, const double *errors, double limit
         if (errors[span] > limit && (errors[span] >= rival || errors[span] > HOPELESS * limit))
             g_array_append_val(knots, knot);
     }
-    g_array_sort(knots, compare_doubles);
+    g_array_sort(knots, st_compare_doubles);
     return (int)knots->len > count;
 }
 

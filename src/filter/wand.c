@@ -3,6 +3,7 @@
 #include "filter/wand.h"
 
 #include "core/error.h"
+#include "core/number.h"
 #include "filter/bezier.h"
 #include "filter/contours.h"
 #include "filter/filter.h"
@@ -39,10 +40,6 @@ static double slope_at(const StBatch *window, int x, int y) {
     return isfinite(slope) ? slope : 0;
 }
 
-static int compare_doubles(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static double quiet_slope(const StBatch *window) {
     enum {
         SIDE = 32
@@ -51,7 +48,7 @@ static double quiet_slope(const StBatch *window) {
     for (int i = 0; i < SIDE * SIDE; i++)
         slopes[i] = slope_at(window, i % SIDE * window->format.width / SIDE,
                              i / SIDE * window->format.height / SIDE);
-    qsort(slopes, G_N_ELEMENTS(slopes), sizeof *slopes, compare_doubles);
+    qsort(slopes, G_N_ELEMENTS(slopes), sizeof *slopes, st_compare_doubles);
     return slopes[SIDE * SIDE / 4];
 }
 
@@ -71,7 +68,7 @@ static double steepness(const GArray *ring, const StBatch *window, StRect area, 
             return 0;
         slopes[i] = slope_at(window, (int)lround(point.x), (int)lround(point.y));
     }
-    qsort(slopes, ring->len, sizeof *slopes, compare_doubles);
+    qsort(slopes, ring->len, sizeof *slopes, st_compare_doubles);
     return slopes[ring->len / 2];
 }
 

@@ -153,10 +153,6 @@ const StGpuInfo *st_gpu_info(const StGpu *gpu) {
     return &gpu->info;
 }
 
-void *st_gpu_context(const StGpu *gpu) {
-    return gpu->context;
-}
-
 static void enter(const StGpu *gpu) {
     driver.cuCtxSetCurrent(gpu->context);
 }

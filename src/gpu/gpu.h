@@ -27,8 +27,6 @@ int st_gpu_count(GError **error);
 StGpu *st_gpu_open(int ordinal, GError **error);
 const StGpuInfo *st_gpu_info(const StGpu *gpu);
 size_t st_gpu_free_memory(StGpu *gpu);
-/* The primary CUcontext, for FFmpeg. */
-void *st_gpu_context(const StGpu *gpu);
 
 /* Both fail with ST_ERROR_LIMIT when memory is short. Freeing NULL does nothing. */
 void *st_gpu_alloc(StGpu *gpu, size_t size, GError **error);

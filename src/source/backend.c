@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/limits.h"
+#include "core/number.h"
 
 #include <errno.h>
 #include <math.h>
@@ -74,11 +75,6 @@ bool st_read_at(int fd, void *bytes, size_t size, int64_t position) {
     return true;
 }
 
-static int compare_doubles(const void *a, const void *b) {
-    double left = *(const double *)a, right = *(const double *)b;
-    return (left > right) - (left < right);
-}
-
 double st_median_step(const double *times, int count) {
     g_autoptr(GArray) steps = g_array_sized_new(FALSE, FALSE, sizeof(double), MAX(count, 1));
     for (int i = 1; i < count; i++) {
@@ -86,6 +82,6 @@ double st_median_step(const double *times, int count) {
         if (step > 0)
             g_array_append_val(steps, step);
     }
-    g_array_sort(steps, compare_doubles);
+    g_array_sort(steps, st_compare_doubles);
     return steps->len ? g_array_index(steps, double, (steps->len - 1) / 2) : NAN;
 }
