@@ -21,7 +21,7 @@ typedef struct {
     StDevices devices;
     int *starts; /* each region's first frame */
     StRunProgress progress;
-    gint64 began_us;
+    gint64 began_us, engine_us;
     StSpill *spill; /* NULL without a backward pass */
     /* Going backwards, a frame is marked when it repeats the one after it, so the marks move on. */
     bool repeats_earlier;
@@ -100,11 +100,14 @@ static bool open_pass(Job *job, int first, int last, int step, Pass *pass, GErro
     return true;
 }
 
-static bool track_batch(const Job *job, Pass *pass, StBatch *batch, StRows *block, GError **error) {
+static bool track_batch(Job *job, Pass *pass, StBatch *batch, StRows *block, GError **error) {
     block->frame_count = batch->count;
     memcpy(block->frames, batch->frames, (size_t)batch->count * sizeof *batch->frames);
-    return !g_cancellable_set_error_if_cancelled(job->run->cancellable, error) &&
-           st_engine_track(pass->engine, batch, block->rows, block->warps, error);
+    gint64 began_us = g_get_monotonic_time();
+    bool tracked = !g_cancellable_set_error_if_cancelled(job->run->cancellable, error) &&
+                   st_engine_track(pass->engine, batch, block->rows, block->warps, error);
+    job->engine_us += g_get_monotonic_time() - began_us;
+    return tracked;
 }
 
 static bool ended_well(GError *failure, GError **error) {
@@ -234,6 +237,7 @@ bool st_run(const StRun *run, StRunProgress *summary, GError **error) {
     if ((job.reference.frame > job.plan.first && !track_backward(&job, error)) ||
         !track_forward(&job, error))
         return false;
+    job.progress.engine_seconds = (double)job.engine_us / G_USEC_PER_SEC;
     if (summary)
         *summary = job.progress;
     return true;

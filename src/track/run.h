@@ -21,7 +21,8 @@ typedef struct {
     int reference_frame; /* the one used: later than planned if that is damaged */
     size_t rows, ok_rows;
     double seconds;
-    char device[192]; /* such as "CPU (avx512, 16 threads)" */
+    double engine_seconds; /* the part spent tracking; in the summary only */
+    char device[192];      /* such as "CPU (avx512, 16 threads)" */
 } StRunProgress;
 
 typedef struct {

@@ -6,3 +6,4 @@ if has_window
   executable('time-window', 'time-window.c', dependencies: window)
 endif
 executable('bench-engine', 'engine.c', dependencies: internal)
+executable('time-jobs', 'time-jobs.c', dependencies: internal)

@@ -1,120 +1,40 @@
-"""Times tracking beside its peers, on the reference workload, and checks the tracks that it times.
+"""Times tracking beside its peers, and checks the tracks that it times.
 
-    python3 tests/bench/tracking.py cpu|gpu|memory|matrix|precision [--threads N] [--device D]
+    python3 tests/bench/tracking.py cpu|gpu|memory|precision
+    python3 tests/bench/tracking.py matrix [CASE...] [--device cuda]
 
-`gpu` needs nvcc and PyTorch. The programs come from the build folder, or else from the path.
+`cpu` and `gpu` time the reference workload. A CASE is a name from cases.py, `batch`, or a pattern
+such as 'size-*'. A GPU's peer needs PyTorch. The files go to TMPDIR: 4 GB, or 20 for a GPU.
 """
 
 import argparse
+import json
 import os
-import shutil
-import subprocess
 import sys
 import tempfile
-import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import cv2
 import numpy as np
-import pandas as pd
-import tifffile
-
-ROOT = Path(__file__).resolve().parents[2]
-BUILD = Path(os.environ.get("SPIRALTRACK_BUILD", ROOT / "build"))
-SEARCH_PATH = os.pathsep.join([f"{BUILD}/src/cli", f"{BUILD}/tests/bench", os.environ["PATH"]])
-REFERENCE = [(40 + i % 23 * 17, 40 + i // 23 * 17, 32, 32) for i in range(512)]
-
-
-def run(program, *arguments, env=None):
-    command = [shutil.which(program, path=SEARCH_PATH), *map(str, arguments)]
-    environment = {**os.environ, "LC_ALL": "C", **(env or {})}
-    return subprocess.run(command, capture_output=True, text=True, check=True, env=environment)
+import peers
+from cases import CASES, H264, PLAIN, REFERENCE
+from checks import check_tracks
+from clips import first_frames
+from matrix import time_matrix, write_regions
+from programs import BUILD, ROOT, best_of, locate, run, seconds_of
 
 
-def best_of(count, function):
-    times = []
-    for _ in range(count):
-        began = time.perf_counter()
-        function()
-        times.append(time.perf_counter() - began)
-    return min(times)
-
-
-def synth(name, frames, *options):
-    run("spiraltrack", "synth", "-o", name, "--frames", frames, "--truth", "truth.csv", *options)
-    return name
-
-
-def write_regions(boxes):
-    pd.DataFrame(boxes, columns=["x", "y", "width", "height"]).to_csv("regions.csv", index=False)
-
-
-def track(movie, *options, env=None, repeats=2, limit=0.1):
+def track(case, *options, env=None, repeats=2):
     """Seconds from the program's start to its end."""
-    words = ["track", movie, "--rois", "regions.csv", "-o", "tracks.csv", *options]
-    seconds = best_of(repeats, lambda: run("spiraltrack", *words, env=env))
-    columns = ["frame", "dx", "dy"]
-    tracks = pd.read_csv("tracks.csv", usecols=[*columns, "status"], nrows=1_000_000)
-    truth = pd.read_csv("truth.csv", usecols=columns).set_index("frame")
-    error = tracks[["dx", "dy"]].to_numpy() - truth.loc[tracks.frame].to_numpy()
-    assert (tracks.status == "ok").mean() > 0.97 and np.nanstd(error) < limit, movie
-    return seconds
-
-
-def opencv(frames, boxes, threads, radius=16):
-    """Seconds a frame for matchTemplate and minMaxLoc alone, on frames in memory."""
-    cv2.setNumThreads(1)
-    frames = frames if frames.dtype == np.uint8 else frames.astype(np.float32)
-
-    def search(share):
-        for frame in frames:
-            for x, y, width, height in share:
-                top, left = max(y - radius, 0), max(x - radius, 0)
-                window = frame[top : y + height + radius - 1, left : x + width + radius - 1]
-                pattern = frames[0, y : y + height, x : x + width]
-                cv2.minMaxLoc(cv2.matchTemplate(window, pattern, cv2.TM_CCOEFF_NORMED))
-
-    with ThreadPoolExecutor(threads) as pool:
-        shares = [boxes[i::threads] for i in range(threads)]
-        return best_of(2, lambda: list(pool.map(search, shares))) / len(frames)
-
-
-def pytorch(frames):
-    """Seconds a frame for a batched FFT search in a CUDA graph, with frames on the device."""
-    import torch
-
-    movie = torch.from_numpy(frames).cuda()
-    corners, reach = torch.tensor(REFERENCE).cuda(), torch.arange(-16, 48).cuda()
-    rows, columns = (
-        (corners[:, 1, None] + reach)[:, :, None],
-        (corners[:, 0, None] + reach)[:, None],
-    )
-    patterns = movie[0][rows, columns][:, 16:48, 16:48].float()
-    patterns -= patterns.mean((1, 2), keepdim=True)
-    spectra = torch.fft.rfft2(patterns, s=(64, 64)).conj().resolve_conj()
-
-    def box_sums(values):
-        table = torch.nn.functional.pad(values.cumsum(1).cumsum(2), (1, 0, 1, 0))
-        return (
-            table[:, 32:64, 32:64]
-            - table[:, 32:64, :32]
-            - table[:, :32, 32:64]
-            + table[:, :32, :32]
-        )
-
-    def search(frame):
-        windows = frame[rows, columns].float() - 128
-        products = torch.fft.irfft2(torch.fft.rfft2(windows) * spectra, s=(64, 64))[:, :32, :32]
-        spread = box_sums(windows * windows) - box_sums(windows) ** 2 / 1024
-        return (products * spread.rsqrt()).flatten(1).argmax(1)
-
-    assert (search(movie[0]) == 16 * 32 + 16).all()
-    graph = torch.cuda.CUDAGraph()
-    with torch.cuda.graph(graph):
-        for frame in movie:
-            search(frame)
-    return best_of(5, lambda: (graph.replay(), torch.cuda.synchronize())) / len(movie)
+    write_regions(case.boxes)
+    words = ["track", case.clip.path, "--rois", "regions.csv", "-o", "tracks.csv", *options]
+    seconds, runs = [], []
+    for _ in range(repeats):
+        Path("tracks.csv").unlink(missing_ok=True)
+        seconds.append(seconds_of(lambda: runs.append(run("spiraltrack", *words, env=env))))
+    percent_ok = runs[-1].stderr.split("% ok")[0].split()[-1]
+    check_tracks(case, "tracks.csv", float(percent_ok) / 100)
+    return min(seconds)
 
 
 def report(name, ours, peer):
@@ -123,96 +43,73 @@ def report(name, ours, peer):
     )
 
 
-def first_frames(movie, count):
-    return tifffile.imread(movie, key=range(count))
-
-
 def time_cpu(arguments):
     options, frames = ["--device", "cpu", "--threads", arguments.threads], 1000 * arguments.threads
-    many = [(24 + i % 45 * 10, 24 + i // 45 * 10, 32, 32) for i in range(2000)]
-    restless = ["--motion", "walk", "--step", "3", "--amplitude", "20"]
-    for name, boxes, made, level in [
-        ("8-bit TIFF to CSV", REFERENCE, [], None),
-        ("The same with AVX2", REFERENCE, [], "avx2"),
-        ("Steps of 3 px, so all 1024 offsets", REFERENCE, restless, None),
-        ("The same with AVX2", REFERENCE, restless, "avx2"),
-        ("16-bit", REFERENCE, ["--depth", "16"], None),
-        ("2,000 regions", many, [], None),
+    for name, level in [
+        ("reference", None),
+        ("reference", "avx2"),
+        ("restless", None),
+        ("restless", "avx2"),
+        ("bits-16", None),
+        ("regions-2000", None),
     ]:
-        write_regions(boxes)
-        movie = synth("movie.tif", frames, *made)
-        ours = track(movie, *options, env={"SPIRALTRACK_CPU": level} if level else None) / frames
-        report(name, ours, opencv(first_frames(movie, 6), boxes, arguments.threads))
-    write_regions(REFERENCE)
-    print(f"Ten frames: {track(synth('movie.tif', 10), *options, repeats=9) * 1e3:.0f} ms")
+        case = CASES[name]
+        case.clip.make(frames)
+        ours = track(case, *options, env={"SPIRALTRACK_CPU": level} if level else None) / frames
+        peer = peers.opencv(first_frames(case.clip, 6), case.boxes, arguments.threads)
+        report(f"{name}, {level}" if level else name, ours, peer)
+    PLAIN.make(10)
+    print(f"Ten frames: {track(CASES['reference'], *options, repeats=9) * 1e3:.0f} ms")
 
 
-def engine(mode, movie, *settings):
-    words = run(
-        "bench-engine", mode, movie, "regions.csv", "device", "cuda", *settings
-    ).stdout.split()
+def engine(mode):
+    words = run("bench-engine", mode, PLAIN.path, "regions.csv", "device", "cuda").stdout.split()
     assert float(words[1]) > 0.97
     return float(words[0]) * 1e-6
 
 
-def time_gpu(_):
-    write_regions(REFERENCE)
-    movie = synth("movie.tif", 2048)
-    peer = pytorch(first_frames(movie, 64))
-    if not shutil.which("search", path=SEARCH_PATH):
+def time_kernels(peer):
+    if not locate("search"):
         flags = ["-arch=native", "-std=c++17", "--fmad=false", f"-I{ROOT}/src", f"-I{ROOT}/cuda"]
         run("nvcc", *flags, "-o", BUILD / "tests/bench/search", ROOT / "tests/bench/search.cu")
     report("Search alone, frames on the device", float(run("search").stdout) * 1e-6, peer)
-    report("With the fit and all rules, frames on the device", engine("batches", movie), peer)
-    report("One pushed frame, through the library", engine("pushed", movie), peer)
+    report("With the fit and all rules, frames on the device", engine("batches"), peer)
+    report("One pushed frame, through the library", engine("pushed"), peer)
 
-    frames = 30000
-    video = synth("movie.mp4", frames, "--crf", "20", "--loop", "500")
-    reader = cv2.VideoCapture(video)
+
+def time_video(frames, peer):
+    H264.make(frames)
+    reader = cv2.VideoCapture(H264.path)
     decoder = best_of(2, lambda: [reader.grab() for _ in range(2000)]) / 2000
     print(f"One FFmpeg decoder, through OpenCV: {1 / decoder:,.0f} frames/s")
+    ours = track(CASES["h264"], "--device", "cuda") / frames
     # That is not the fastest way to run one decoder, so the search alone sets the ceiling.
-    report("H.264 to CSV, start-up included", track(video, "--device", "cuda") / frames, peer)
-    start = track(synth("movie.tif", 2), "--device", "cuda")
-    movie = synth("movie.tif", frames, "--loop", "500")
-    report(
-        "Cached TIFF to CSV, less start-up",
-        (track(movie, "--device", "cuda") - start) / frames,
-        peer,
-    )
-    print(f"Start-up: {start:.2f} s")
+    report("H.264 to CSV, start-up included", ours, peer)
+    reading = json.loads(run("read-frames", "--gpu", H264.path).stdout)["read_s"] / frames
+    print(f"All decoders together: {1 / reading:,.0f} frames/s, of which {reading / ours:.0%}")
+
+
+def time_gpu(arguments):
+    write_regions(REFERENCE)
+    PLAIN.make(2048)
+    peer = peers.pytorch(first_frames(PLAIN, 64), REFERENCE)
+    time_kernels(peer)
+    time_video(arguments.frames, peer)
+    PLAIN.make(arguments.frames)
+    start = track(CASES["reference"], "--device", "cuda", "--frames", "0:1")
+    ours = (track(CASES["reference"], "--device", "cuda") - start) / arguments.frames
+    report(f"Cached TIFF to CSV, less the start-up of {start:.2f} s", ours, peer)
 
 
 def measure_memory(arguments):
     write_regions(REFERENCE)
-    for name in ("movie.tif", "movie.mp4"):
+    for clip in (PLAIN, H264):
         for frames in (2000, 20000):
-            words = ["track", synth(name, frames, "--loop", "500"), "--rois", "regions.csv"]
-            program = shutil.which("spiraltrack", path=SEARCH_PATH)
+            clip.make(frames)
+            words = [locate("spiraltrack"), "track", clip.path, "--rois", "regions.csv"]
             options = ["-o", os.devnull, "--device", "cpu", "--threads", arguments.threads]
-            peak = run("time", "-f", "%M", program, *words, *options).stderr.split()[-1]
-            print(f"{name}, {frames} frames: {int(peak) / 1024:.0f} MB")
-
-
-def time_matrix(arguments):
-    """Tracking alone, on frames in the device's memory, beside OpenCV on the CPU."""
-    rng = np.random.default_rng(1)
-    for count, side, radius, depth in [
-        *((count, 32, 16, 8) for count in (1, 8, 64, 512, 10000)),
-        *((64, side, 16, 8) for side in (9, 21, 45, 100, 256)),
-        *((64, 32, radius, 8) for radius in (4, 64)),
-        (64, 32, 16, 16),
-    ]:
-        boxes = [(x, y, side, side) for x, y in rng.integers(20, 492 - side, (count, 2))]
-        write_regions(boxes)
-        movie = synth("movie.tif", 256, "--depth", depth)
-        settings = ["radius", radius, "threads", arguments.threads, "device", arguments.device]
-        peer = opencv(first_frames(movie, 3), boxes, arguments.threads, radius)
-        report(
-            f"{count} of {side} px, radius {radius}, {depth}-bit",
-            engine("batches", movie, *settings),
-            peer,
-        )
+            peak = run("time", "-f", "%M", *words, *options).stderr.split()[-1]
+            print(f"{clip.path}, {frames} frames: {int(peak) / 1024:.0f} MB")
 
 
 def measure_precision(_):
@@ -242,11 +139,16 @@ def main():
         "matrix": time_matrix,
         "precision": measure_precision,
     }
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("job", choices=jobs)
-    parser.add_argument("--threads", type=int, default=os.cpu_count())
+    parser.add_argument("cases", nargs="*")
+    parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--device", default="cpu")
-    arguments = parser.parse_args()
+    parser.add_argument("--repeats", type=int, default=1, help="of each case; the fastest counts")
+    parser.add_argument("--frames", type=int, default=30000, help="of the long movies for `gpu`")
+    arguments = parser.parse_intermixed_args()
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         jobs[arguments.job](arguments)
