@@ -3,6 +3,7 @@
 #include "config.h"
 #include "core/error.h"
 #include "core/limits.h"
+#include "gpu/spares.h"
 
 #include <dlfcn.h>
 
@@ -59,14 +60,33 @@ static const struct {
     const void *image;
 } fatbins[] = {ST_CUDA_MODULES(LIST_FATBIN){NULL, NULL}};
 
+/* What a card keeps between jobs. A small allocation takes a page of the driver's all the same. */
+enum {
+    SPARE_DEVICE_BYTES = 512 << 20,
+    SPARE_PINNED_BYTES = 128 << 20,
+    LEAST_WEIGHT_BYTES = 256 << 10,
+    SPARE_MODULES = 64,
+    SPARE_STREAMS = 128,
+};
+
+typedef struct {
+    int (*allocate)(void **memory, size_t size);
+    StSpares spares; /* by size */
+    GMutex lock;
+    GHashTable *sizes; /* of the allocations in use */
+} Heap;
+
 struct StGpu {
     StGpuInfo info;
     void *context;
+    Heap device, pinned;
+    StSpares modules, streams;
 };
 
 struct StGpuModule {
     StGpu *gpu;
     void *handle;
+    size_t fatbin;
 };
 
 struct StGpuStream {
@@ -112,6 +132,37 @@ int st_gpu_count(GError **error) {
     return MIN(count, ST_MAX_GPUS);
 }
 
+static int allocate_pinned(void **memory, size_t size) {
+    return driver.cuMemHostAlloc(memory, size, CU_HOST_ALLOC_PORTABLE);
+}
+
+static void release_device(void *memory) {
+    driver.cuMemFree_v2(memory);
+}
+
+static void release_pinned(void *memory) {
+    driver.cuMemFreeHost(memory);
+}
+
+static void release_module(void *module) {
+    driver.cuModuleUnload(module);
+}
+
+static void release_stream(void *stream) {
+    driver.cuStreamDestroy_v2(stream);
+}
+
+static void prepare_spares(StGpu *gpu) {
+    gpu->device = (Heap){driver.cuMemAlloc_v2,
+                         {.limit = SPARE_DEVICE_BYTES, .release = release_device},
+                         .sizes = g_hash_table_new(NULL, NULL)};
+    gpu->pinned = (Heap){allocate_pinned,
+                         {.limit = SPARE_PINNED_BYTES, .release = release_pinned},
+                         .sizes = g_hash_table_new(NULL, NULL)};
+    gpu->modules = (StSpares){.limit = SPARE_MODULES, .release = release_module};
+    gpu->streams = (StSpares){.limit = SPARE_STREAMS, .release = release_stream};
+}
+
 static bool open_card(StGpu *gpu, int ordinal, GError **error) {
     StGpuInfo *info = &gpu->info;
     int device = 0, major = 0, minor = 0;
@@ -128,7 +179,10 @@ static bool open_card(StGpu *gpu, int ordinal, GError **error) {
         return st_fail(error, ST_ERROR_DEVICE,
                        _("%s has compute capability %d.%d; Spiraltrack needs 7.5 or more"),
                        info->name, major, minor);
-    return check(driver.cuDevicePrimaryCtxRetain(&gpu->context, device), error);
+    if (!check(driver.cuDevicePrimaryCtxRetain(&gpu->context, device), error))
+        return false;
+    prepare_spares(gpu);
+    return true;
 }
 
 StGpu *st_gpu_open(int ordinal, GError **error) {
@@ -161,43 +215,59 @@ size_t st_gpu_free_memory(StGpu *gpu) {
     size_t available = 0, total = 0;
     enter(gpu);
     driver.cuMemGetInfo_v2(&available, &total);
-    return available;
+    return available + st_spares_weight(&gpu->device.spares);
+}
+
+static void *allocate(const StGpu *gpu, Heap *heap, size_t size, GError **error) {
+    enter(gpu);
+    void *memory = st_spares_take(&heap->spares, size);
+    int result = memory ? 0 : heap->allocate(&memory, MAX(size, 1));
+    if (result == CU_ERROR_OUT_OF_MEMORY && st_spares_release(&heap->spares))
+        result = heap->allocate(&memory, MAX(size, 1));
+    if (!check(result, error))
+        return NULL;
+    g_mutex_lock(&heap->lock);
+    g_hash_table_insert(heap->sizes, memory, GSIZE_TO_POINTER(size));
+    g_mutex_unlock(&heap->lock);
+    return memory;
+}
+
+static void give_back(const StGpu *gpu, Heap *heap, void *memory) {
+    void *value = NULL;
+    g_mutex_lock(&heap->lock);
+    g_hash_table_steal_extended(heap->sizes, memory, NULL, &value);
+    g_mutex_unlock(&heap->lock);
+    size_t size = GPOINTER_TO_SIZE(value);
+    enter(gpu);
+    st_spares_keep(&heap->spares, memory, size, MAX(size, LEAST_WEIGHT_BYTES));
 }
 
 void *st_gpu_alloc(StGpu *gpu, size_t size, GError **error) {
-    void *memory = NULL;
-    enter(gpu);
-    return check(driver.cuMemAlloc_v2(&memory, MAX(size, 1)), error) ? memory : NULL;
+    return allocate(gpu, &gpu->device, size, error);
 }
 
 void st_gpu_free(StGpu *gpu, void *memory) {
-    if (!memory)
-        return;
-    enter(gpu);
-    driver.cuMemFree_v2(memory);
+    if (memory)
+        give_back(gpu, &gpu->device, memory);
 }
 
 void *st_gpu_alloc_pinned(StGpu *gpu, size_t size, GError **error) {
-    void *memory = NULL;
-    enter(gpu);
-    int result = driver.cuMemHostAlloc(&memory, MAX(size, 1), CU_HOST_ALLOC_PORTABLE);
-    return check(result, error) ? memory : NULL;
+    return allocate(gpu, &gpu->pinned, size, error);
 }
 
 void st_gpu_free_pinned(StGpu *gpu, void *memory) {
-    if (!memory)
-        return;
-    enter(gpu);
-    driver.cuMemFreeHost(memory);
+    if (memory)
+        give_back(gpu, &gpu->pinned, memory);
 }
 
 StGpuModule *st_gpu_module_load(StGpu *gpu, const char *name, GError **error) {
     size_t index = 0;
     while (fatbins[index].name && !g_str_equal(fatbins[index].name, name))
         index++;
-    StGpuModule module = {.gpu = gpu};
+    StGpuModule module = {gpu, st_spares_take(&gpu->modules, index), index};
     enter(gpu);
-    if (!check(driver.cuModuleLoadData(&module.handle, fatbins[index].image), error))
+    if (!module.handle &&
+        !check(driver.cuModuleLoadData(&module.handle, fatbins[index].image), error))
         return NULL;
     return g_memdup2(&module, sizeof module);
 }
@@ -206,7 +276,7 @@ void st_gpu_module_free(StGpuModule *module) {
     if (!module)
         return;
     enter(module->gpu);
-    driver.cuModuleUnload(module->handle);
+    st_spares_keep(&module->gpu->modules, module->handle, module->fatbin, 1);
     g_free(module);
 }
 
@@ -224,9 +294,9 @@ void *st_gpu_module_symbol(StGpuModule *module, const char *name, GError **error
 }
 
 StGpuStream *st_gpu_stream_new(StGpu *gpu, GError **error) {
-    StGpuStream stream = {.gpu = gpu};
+    StGpuStream stream = {.gpu = gpu, .handle = st_spares_take(&gpu->streams, 0)};
     enter(gpu);
-    if (!check(driver.cuStreamCreate(&stream.handle, CU_STREAM_NON_BLOCKING), error))
+    if (!stream.handle && !check(driver.cuStreamCreate(&stream.handle, CU_STREAM_NON_BLOCKING), error))
         return NULL;
     return g_memdup2(&stream, sizeof stream);
 }
@@ -235,7 +305,7 @@ void st_gpu_stream_free(StGpuStream *stream) {
     if (!stream)
         return;
     st_gpu_stream_wait(stream, NULL);
-    driver.cuStreamDestroy_v2(stream->handle);
+    st_spares_keep(&stream->gpu->streams, stream->handle, 0, 1);
     g_free(stream);
 }
 

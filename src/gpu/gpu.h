@@ -28,13 +28,14 @@ StGpu *st_gpu_open(int ordinal, GError **error);
 const StGpuInfo *st_gpu_info(const StGpu *gpu);
 size_t st_gpu_free_memory(StGpu *gpu);
 
-/* Both fail with ST_ERROR_LIMIT when memory is short. Freeing NULL does nothing. */
+/* Both fail with ST_ERROR_LIMIT when memory is short. Freeing NULL does nothing. Freeing waits for
+ * nothing, so first wait for the streams that use the memory, or the module. */
 void *st_gpu_alloc(StGpu *gpu, size_t size, GError **error);
 void st_gpu_free(StGpu *gpu, void *memory);
 void *st_gpu_alloc_pinned(StGpu *gpu, size_t size, GError **error);
 void st_gpu_free_pinned(StGpu *gpu, void *memory);
 
-/* Loads cuda/NAME.cu. Each load has __constant__ symbols of its own. */
+/* Loads cuda/NAME.cu. Each load has __constant__ symbols of its own, which may hold anything. */
 StGpuModule *st_gpu_module_load(StGpu *gpu, const char *name, GError **error);
 void st_gpu_module_free(StGpuModule *module);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(StGpuModule, st_gpu_module_free)

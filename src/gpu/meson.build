@@ -1,4 +1,5 @@
 lib_sources += files(
   'gpu.c',
+  'spares.c',
   'track.c',
 )
