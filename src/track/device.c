@@ -12,7 +12,7 @@ static const double gpu_start_s = 0.6;
 static const double gpu_run_s = 0.1; /* a guess at the part of that which every run pays again */
 static const double warp_factor = 10;
 
-static int thread_count(const StDevices *devices) {
+int st_devices_threads(const StDevices *devices) {
     return devices->threads > 0 ? devices->threads : (int)g_get_num_processors();
 }
 
@@ -38,7 +38,7 @@ bool st_devices_choose(const StSettings *settings, const StSourceInfo *movie,
     const StDeviceChoice *choice = &settings->device;
     *devices = (StDevices){.threads = settings->threads};
     if (choice->kind == ST_DEVICE_AUTO &&
-        gpu_is_faster(settings, movie, regions, frames, thread_count(devices))) {
+        gpu_is_faster(settings, movie, regions, frames, st_devices_threads(devices))) {
         int cards = st_gpu_count(NULL);
         devices->gpus[0] = st_gpu_open(choice->turn % MAX(cards, 1), NULL);
         devices->gpu_count = devices->gpus[0] != NULL;
@@ -53,7 +53,7 @@ bool st_devices_choose(const StSettings *settings, const StSourceInfo *movie,
 }
 
 void st_devices_describe(const StDevices *devices, char *text, size_t size) {
-    int threads = thread_count(devices);
+    int threads = st_devices_threads(devices);
     g_autoptr(GString) line = g_string_new(NULL);
     if (devices->gpu_count == 0)
         g_string_printf(

@@ -9,4 +9,5 @@
 bool st_devices_choose(const StSettings *settings, const StSourceInfo *movie,
                        const GPtrArray *regions, int frames, StDevices *devices, GError **error);
 
+int st_devices_threads(const StDevices *devices);
 void st_devices_describe(const StDevices *devices, char *text, size_t size);

@@ -8,10 +8,11 @@
 
 #include <string.h>
 
-/* Keeps a block of rows to about 12 MB. */
 enum {
-    MOST_ROWS = 1 << 19,
-    MOST_FRAMES = 512
+    MOST_ROWS = 1 << 19, /* keeps a block of rows to about 12 MB */
+    MOST_FRAMES = 512,
+    CACHED_BYTES_A_THREAD = 2 << 20,
+    FEWEST_CPU_FRAMES = 16, /* over which to spread the fetching of a region's templates */
 };
 
 typedef struct {
@@ -49,6 +50,16 @@ static int block_frames(const Job *job) {
     return CLAMP(MOST_ROWS / MAX((int)job->run->regions->len, 1), 1, MOST_FRAMES);
 }
 
+/* On the CPU, frames should still be in the cache when they are tracked. */
+static int batch_frames(const Job *job) {
+    StFormat format = st_source_info(job->run->source)->format;
+    size_t cached = (size_t)CACHED_BYTES_A_THREAD * (size_t)st_devices_threads(&job->devices) /
+                    (st_row_stride(format) * (size_t)format.height);
+    return job->devices.gpu_count
+               ? block_frames(job)
+               : (int)MIN(MAX(cached, FEWEST_CPU_FRAMES), (size_t)block_frames(job));
+}
+
 static StRows *new_block(const Job *job, int frames) {
     return st_rows_new(frames, (int)job->run->regions->len,
                        job->run->settings->track.motion != ST_MOTION_TRANSLATION);
@@ -80,7 +91,7 @@ static bool try_pass(const Job *job, StReaderOptions frames, Pass *pass, GError 
 
 /* A GPU that is short of memory gets smaller batches; after that, `auto` turns to the CPU. */
 static bool open_pass(Job *job, int first, int last, int step, Pass *pass, GError **error) {
-    StReaderOptions frames = {first, last, step, .batch_frames = block_frames(job)};
+    StReaderOptions frames = {first, last, step, .batch_frames = batch_frames(job)};
     for (GError *failure = NULL; !try_pass(job, frames, pass, &failure); g_clear_error(&failure)) {
         pass_clear(pass);
         bool on_gpu = job->devices.gpu_count > 0,
@@ -90,7 +101,7 @@ static bool open_pass(Job *job, int first, int last, int step, Pass *pass, GErro
         } else if (on_gpu && job->run->settings->device.kind == ST_DEVICE_AUTO &&
                    (cramped || g_error_matches(failure, ST_ERROR, ST_ERROR_DEVICE))) {
             job->devices.gpu_count = 0;
-            frames.batch_frames = block_frames(job);
+            frames.batch_frames = batch_frames(job);
         } else {
             g_propagate_error(error, failure);
             return false;
