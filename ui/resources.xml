@@ -8,6 +8,7 @@
     <file>dialogs/prompt.ui</file>
     <file>picture/activity-bar.ui</file>
     <file>picture/levels-popover.ui</file>
+    <file>picture/opening-page.ui</file>
     <file>picture/plane-chooser.ui</file>
     <file>picture/stage.ui</file>
     <file>sidebar/filter-editor.ui</file>

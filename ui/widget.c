@@ -109,7 +109,10 @@ void st_snapshot_surface(GtkSnapshot *snapshot, GtkWidget *widget, cairo_surface
     cairo_destroy(cr);
 }
 
-GdkTexture *st_texture_from_surface(cairo_surface_t *surface) {
+GdkTexture *st_texture_from_surface(cairo_surface_t **place) {
+    cairo_surface_t *surface = g_steal_pointer(place);
+    if (!surface)
+        return NULL;
     cairo_surface_flush(surface);
     int height = cairo_image_surface_get_height(surface);
     size_t stride = cairo_image_surface_get_stride(surface);

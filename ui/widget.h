@@ -27,8 +27,8 @@ void st_keep_narrow(GtkWidget *bin);
 cairo_surface_t *st_surface_new(GtkWidget *widget);
 /* Unlike a texture, this needs no conversion where GTK draws without a graphics card. */
 void st_snapshot_surface(GtkSnapshot *snapshot, GtkWidget *widget, cairo_surface_t *surface);
-/* Takes the surface. */
-GdkTexture *st_texture_from_surface(cairo_surface_t *surface);
+/* Takes the surface from its place. NULL gives NULL. */
+GdkTexture *st_texture_from_surface(cairo_surface_t **place);
 
 void st_snapshot_box(GtkSnapshot *snapshot, GdkRGBA colour, graphene_rect_t box, float radius);
 

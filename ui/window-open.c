@@ -49,11 +49,6 @@ static void show_opened(StWindow *self) {
     st_window_drop_opening(self);
 }
 
-static void opened(void *self, void *opening) {
-    hold_opening(self, st_opening_take(opening));
-    st_window_settle_unsaved(self, show_opened);
-}
-
 static void movie_located(void *window, const StChoice *choice) {
     StWindow *self = window;
     if (!self->opening)
@@ -75,13 +70,7 @@ static void locate_answered(StWindow *self, const char *response) {
         st_window_drop_opening(self);
 }
 
-static void opening_failed(void *window, void *data, const GError *error) {
-    StWindow *self = window;
-    if (!((StOpening *)data)->missing) {
-        st_session_fail(self->session, error);
-        return;
-    }
-    hold_opening(self, st_opening_take(data));
+static void ask_for_movie(StWindow *self) {
     g_autofree char *name = g_filename_display_name(self->opening->missing);
     AdwMessageDialog *dialog =
         ADW_MESSAGE_DIALOG(adw_message_dialog_new(GTK_WINDOW(self), _("Movie Not Found"), NULL));
@@ -98,10 +87,52 @@ static void opening_failed(void *window, void *data, const GError *error) {
     gtk_window_present(GTK_WINDOW(dialog));
 }
 
+static void stacks_answered(StWindow *self, const char *response) {
+    if (g_str_equal(response, "slices"))
+        st_window_settle_unsaved(self, show_opened);
+    else
+        st_window_drop_opening(self);
+    if (g_str_equal(response, "file"))
+        gtk_widget_activate_action(GTK_WIDGET(self), "win.open", NULL);
+}
+
+static void ask_about_stacks(StWindow *self) {
+    AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG(adw_message_dialog_new(
+        GTK_WINDOW(self), _("A Folder of Stacks"),
+        _("If each file holds the slices of one time point, they open as one movie. If each is a "
+          "movie, choose one, or several to join.")));
+    adw_message_dialog_add_responses(dialog, "cancel", _("_Cancel"), "file", _("Choose _Files…"),
+                                     "slices", _("Open as _Time Points"), NULL);
+    g_signal_connect_object(dialog, "response", G_CALLBACK(stacks_answered), self,
+                            G_CONNECT_SWAPPED);
+    gtk_window_present(GTK_WINDOW(dialog));
+}
+
+static void opened(void *window, void *opening) {
+    StWindow *self = window;
+    hold_opening(self, st_opening_take(opening));
+    if (self->opening->assumes_slices)
+        ask_about_stacks(self);
+    else
+        st_window_settle_unsaved(self, show_opened);
+}
+
+static void opening_failed(void *window, void *opening, const GError *error) {
+    StWindow *self = window;
+    if (((StOpening *)opening)->missing) {
+        hold_opening(self, st_opening_take(opening));
+        ask_for_movie(self);
+    } else {
+        st_session_fail(self->session, error);
+    }
+}
+
 static void start_opening(StWindow *self, StOpening *opening) {
     static const StActivityKind kind = {st_opening_run, opened, opening_failed, st_opening_free,
                                         false};
     st_session_cancel(self->session, &kind);
+    st_opening_page_begin(self->opening_page, self->session,
+                          opening->paths ? opening->paths[0] : NULL);
     st_session_start(self->session, &kind, self, opening, _("Opening…"));
 }
 

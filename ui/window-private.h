@@ -3,6 +3,7 @@
 #include "dialogs/measure-window.h"
 #include "model/export.h"
 #include "model/opening.h"
+#include "picture/opening-page.h"
 #include "picture/stage.h"
 #include "sidebar/filter-editor.h"
 #include "sidebar/regions-page.h"
@@ -24,6 +25,7 @@ struct _StWindow {
     GtkStack *pages, *sidebar;
     AdwFlap *flap;
     GtkPaned *paned;
+    StOpeningPage *opening_page;
     StStage *stage;
     StTransport *transport;
     StPlotPanel *plots;
@@ -37,7 +39,7 @@ struct _StWindow {
     bool shows_plots;
 
     StExport export;    /* waits for its file's name */
-    StOpening *opening; /* waits for an answer about unsaved work or a missing movie */
+    StOpening *opening; /* waits for an answer about unsaved work or its files */
     void (*after_saving)(StWindow *self);
     bool is_asking, close_when_written;
 };

@@ -156,6 +156,7 @@ static void st_window_class_init(StWindowClass *class) {
     G_OBJECT_CLASS(class)->finalize = st_window_finalize;
     GTK_WINDOW_CLASS(class)->close_request = st_window_close_request;
     g_type_ensure(ST_TYPE_FILTER_EDITOR);
+    g_type_ensure(ST_TYPE_OPENING_PAGE);
     g_type_ensure(ST_TYPE_PLOT_PANEL);
     g_type_ensure(ST_TYPE_REGIONS_PAGE);
     g_type_ensure(ST_TYPE_SETTINGS_PAGE);
@@ -175,6 +176,7 @@ static void st_window_class_init(StWindowClass *class) {
     gtk_widget_class_bind_template_child(widget_class, StWindow, sidebar);
     gtk_widget_class_bind_template_child(widget_class, StWindow, flap);
     gtk_widget_class_bind_template_child(widget_class, StWindow, paned);
+    gtk_widget_class_bind_template_child(widget_class, StWindow, opening_page);
     gtk_widget_class_bind_template_child(widget_class, StWindow, stage);
     gtk_widget_class_bind_template_child(widget_class, StWindow, transport);
     gtk_widget_class_bind_template_child(widget_class, StWindow, plots);

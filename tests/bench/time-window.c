@@ -1,10 +1,12 @@
 /* Opens a movie or project in the real window, uses it, and prints a JSON line of times for each
  * phase. window.py runs it. */
 #include "application.h"
+#include "core/number.h"
 #include "model/edits.h"
 #include "model/tracking.h"
 #include "model/viewing.h"
-#include "window.h"
+#include "timeline/plot-view.h"
+#include "window-private.h"
 
 #include <sys/resource.h>
 #include <time.h>
@@ -20,9 +22,9 @@ typedef struct {
 } Time;
 
 static Time busy_since, longest_busy, paint_began;
-static double longest_paint;
+static GdkFrameClock *frame_clock;
 static guint paint_count;
-static GArray *paints; /* the longest after each step */
+static GArray *paints; /* of this phase, in milliseconds */
 
 static double read_clock(clockid_t clock) {
     struct timespec time;
@@ -35,9 +37,13 @@ static Time since(Time start) {
                   read_clock(CLOCK_THREAD_CPUTIME_ID) - start.own};
 }
 
-static int timed_poll(GPollFD *files, guint count, int timeout) {
+static void end_turn(void) {
     Time busy = since(busy_since);
     longest_busy = (Time){MAX(busy.wall, longest_busy.wall), MAX(busy.own, longest_busy.own)};
+}
+
+static int timed_poll(GPollFD *files, guint count, int timeout) {
+    end_turn();
     int ready = g_poll(files, count, timeout);
     busy_since = since((Time){0});
     return ready;
@@ -48,39 +54,41 @@ static void before_paint(void) {
 }
 
 static void after_paint(void) {
-    longest_paint = MAX(longest_paint, since(paint_began).own);
+    Time paint = since(paint_began);
+    g_array_append_val(paints, paint.own);
     paint_count++;
 }
 
-static void wait_for_paint(const StSession *session) {
-    while (!session->picture || session->picture->frame != session->frame || session->changes)
-        g_main_context_iteration(NULL, true);
+static void wait_for_paint(void) {
+    gdk_frame_clock_request_phase(frame_clock, GDK_FRAME_CLOCK_PHASE_AFTER_PAINT);
     for (guint before = paint_count; paint_count == before;)
         g_main_context_iteration(NULL, true);
-    g_array_append_val(paints, longest_paint);
-    longest_paint = 0;
 }
 
-static int compare(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+/* Until the picture and every plot show the session as it is. */
+static void settle(const StSession *session) {
+    while (!session->picture || session->picture->frame != session->frame || session->changes ||
+           !st_plot_views_are_drawn())
+        g_main_context_iteration(NULL, true);
+    wait_for_paint();
 }
 
 static void begin_phase(Time *start) {
     g_array_set_size(paints, 0);
     longest_busy = (Time){0};
-    longest_paint = 0;
     *start = busy_since = since((Time){0});
 }
 
 static void end_phase(const char *name, Time *start) {
+    end_turn();
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
-    g_array_sort(paints, compare);
-    g_print("{\"phase\": \"%s\", \"ms\": %.0f, \"redraw_ms\": %.1f, \"slow_redraw_ms\": %.1f, "
+    g_array_sort(paints, st_compare_doubles);
+    g_print("{\"phase\": \"%s\", \"ms\": %.0f, \"redraw_ms\": %.1f, \"max_redraw_ms\": %.1f, "
             "\"stall_ms\": %.0f, \"wall_stall_ms\": %.0f, \"peak_mb\": %ld}\n",
             name, since(*start).wall, g_array_index(paints, double, paints->len / 2),
-            g_array_index(paints, double, paints->len * 9 / 10), longest_busy.own,
-            longest_busy.wall, usage.ru_maxrss / 1024);
+            g_array_index(paints, double, paints->len - 1), longest_busy.own, longest_busy.wall,
+            usage.ru_maxrss / 1024);
     begin_phase(start);
 }
 
@@ -114,12 +122,11 @@ static void use_tracks(StSession *session, Time *start) {
     } phases[] = {{"scrub", scrub}, {"zoom", zoom_time}, {"select", select_region}, {"edit", edit}};
     while (!st_session_is_tracked(session) || session->poll_source)
         g_main_context_iteration(NULL, true);
-    g_array_append_val(paints, longest_paint);
     end_phase("track", start);
     for (size_t i = 0; i < G_N_ELEMENTS(phases); i++) {
         for (int step = 0; step < (phases[i].act == edit ? EDITS : STEPS); step++) {
             phases[i].act(session, step);
-            wait_for_paint(session);
+            settle(session);
         }
         end_phase(phases[i].name, start);
     }
@@ -137,9 +144,9 @@ int main(int argc, char **argv) {
     StWindow *window = st_window_new(GTK_APPLICATION(application));
     StSession *session = st_window_get_session(window);
     gtk_window_present(GTK_WINDOW(window));
-    GdkFrameClock *clock = gtk_widget_get_frame_clock(GTK_WIDGET(window));
-    g_signal_connect(clock, "before-paint", before_paint, NULL);
-    g_signal_connect(clock, "after-paint", after_paint, NULL);
+    frame_clock = gtk_widget_get_frame_clock(GTK_WIDGET(window));
+    g_signal_connect(frame_clock, "before-paint", before_paint, NULL);
+    g_signal_connect(frame_clock, "after-paint", after_paint, NULL);
     g_signal_connect(session, "problem", G_CALLBACK(give_up), NULL);
     while (!paint_count)
         g_main_context_iteration(NULL, true);
@@ -151,7 +158,11 @@ int main(int argc, char **argv) {
     Time start;
     begin_phase(&start);
     st_window_open_files(window, G_LIST_MODEL(files));
-    wait_for_paint(session);
+    while (!session->picture && !st_opening_page_has_picture(window->opening_page))
+        g_main_context_iteration(NULL, true);
+    wait_for_paint();
+    end_phase("picture", &start);
+    settle(session);
     end_phase("open", &start);
     if (st_session_count(session))
         use_tracks(session, &start);

@@ -1,4 +1,4 @@
-"""Times the window on a 5 GB stack, and with many regions over many frames.
+"""Times the window on 5 GB stacks, and with many regions over many frames.
 
 python3 tests/bench/window.py [--frames 100000]
 """
@@ -11,6 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import numpy as np
 import tifffile
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "ui"))
@@ -18,7 +19,9 @@ from driver import PROGRAM, desktop  # noqa: E402
 
 BUILD = PROGRAM.parents[1]
 REGIONS, BYTES_PER_ROW = 512, 16
-COLUMNS = ["ms", "redraw_ms", "slow_redraw_ms", "stall_ms", "wall_stall_ms", "peak_mb"]
+MICRO_MANAGER_TAG = 51123
+STACKS = [("TIFF", 10_000, 512), ("TIFF", 160, 4096), ("NDTiff", 100_000, 160)]  # 5 GB each
+COLUMNS = ["ms", "redraw_ms", "max_redraw_ms", "stall_ms", "wall_stall_ms", "peak_mb"]
 
 
 def spiraltrack(*arguments):
@@ -31,7 +34,22 @@ def time_window(name, path):
         [BUILD / "tests/bench/time-window", path], env=os.environ | env
     )
     for phase in map(json.loads, output.splitlines()):
-        print(f"{name:22}{phase['phase']:8}" + "".join(f"{phase[key]:16}" for key in COLUMNS))
+        print(f"{name:24}{phase['phase']:8}" + "".join(f"{phase[key]:16}" for key in COLUMNS))
+
+
+def make_stack(path, kind, pages, side):
+    """Each directory lies beside its pixels, as a camera writes them, and none is cached."""
+    frame = np.random.default_rng(0).integers(100, 200, (side, side), "u2")
+    devices = {f"Camera-Property {i}": "Off" for i in range(100)}
+    with tifffile.TiffWriter(path, bigtiff=True) as file:
+        for i in range(pages):
+            note = json.dumps(devices | {"ElapsedTime-ms": i, "Axes": {"time": i}})
+            tags = [(MICRO_MANAGER_TAG, "s", 0, note, False)] if kind == "NDTiff" else []
+            file.write(frame, metadata=None, extratags=tags)
+    with open(path) as file:
+        os.fsync(file.fileno())
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+    return path
 
 
 def make_project(folder, frames):
@@ -53,12 +71,10 @@ def main():
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name, desktop(name):
         folder = Path(name)
-        print(" " * 30 + "".join(f"{key:>16}" for key in COLUMNS))
-        # The stacks' pixels are holes in the file, so they take no room.
-        for pages, side in ((10_000, 512), (160, 4096)):
-            stack = folder / f"stack-{side}.tif"
-            tifffile.imwrite(stack, shape=(pages, side, side), dtype="uint16", bigtiff=True)
-            time_window(f"5 GB, {pages} of {side}²", stack)
+        print(" " * 32 + "".join(f"{key:>16}" for key in COLUMNS))
+        for kind, pages, side in STACKS:
+            stack = make_stack(folder / "stack.tif", kind, pages, side)
+            time_window(f"{kind}, {pages} of {side}²", stack)
             stack.unlink()
         time_window(f"{REGIONS} × {options.frames}", make_project(folder, options.frames))
         print(f"The track table takes {REGIONS * options.frames * BYTES_PER_ROW >> 20} MB.")

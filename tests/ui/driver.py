@@ -122,6 +122,14 @@ class Window:
     def wait_for_text(self, part):
         return self.look_for(lambda it: part in it.name, part).name
 
+    def shows(self, part):
+        return any(part in it.name for it in self.reader.widgets())
+
+    def colour_at(self, x, y):
+        crop = f"1x1+{round(x + BORDER)}+{round(y + BORDER)}"
+        command = ["import", "-silent", "-window", "root", "-crop", crop, "-depth", "8", "rgb:-"]
+        return tuple(subprocess.check_output(command))
+
     def keys(self, *keys):
         self.focus()
         xdotool("key", "--delay", 40, *keys)

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import subprocess
 import zipfile
 
@@ -310,6 +311,123 @@ def test_tracking_one_channel_stabilises_all(start, tmp_path):
     assert json.loads(command_line("info", overlay, "--json"))["frames"] == 8
 
 
+def choose_item(window, chooser, index):
+    window.click(chooser, "combo box")
+    window.keys("Home", *["Down"] * index, "Return")
+
+
+def shows_value(window, x, y, value):
+    window.point(*window.picture(WIDTH, HEIGHT)(x, y))
+    window.wait_for_text(f"x {x}   y {y}   value {value}")
+
+
+def test_slices_positions_and_their_projection(start, tmp_path):
+    """The bead's speed tells the position, and its row the slice."""
+    path = tmp_path / "wells.ome.tif"
+    wells = [
+        as_camera([[spot(60 + speed * t, 30 + 40 * z) for z in range(3)] for t in range(6)])
+        for speed in (1, -2)
+    ]
+    with tifffile.TiffWriter(path, ome=True) as file:
+        for well in wells:
+            file.write(well, photometric="minisblack", metadata={"axes": "TZYX"})
+    window = start(path)
+    wait_for(lambda: window.title() == "wells", "the name without its extensions")
+    choose_item(window, "Slice", 2)
+    shows_value(window, 60, 70, wells[0][0, 1, 70, 60])
+    draw(window, 60, 70)
+    rows = read_rows(export_tracks(window, tmp_path / "first.csv"))
+    assert column(rows, "dx") == pytest.approx(np.arange(6), abs=0.05)
+
+    choose_item(window, "Stage Position", 1)
+    choose_item(window, "Slice", 0)
+    window.keys("End")
+    shows_value(window, 50, 110, wells[1][5, :, 110, 50].max())
+    tracks = export_tracks(window, tmp_path / "second.csv")
+    assert column(read_rows(tracks), "dx") == pytest.approx(-2 * np.arange(6), abs=0.05)
+    assert tracks.read_bytes() == command_line(
+        "track", path, "--roi=48,58,25,25", "--position=1", "--slice=max"
+    )
+    window.keys("ctrl+z", "ctrl+z")
+    shows_value(window, 65, 70, wells[0][5, 1, 70, 65])
+
+
+def test_a_folder_of_stacks_opens_as_time_points(start, tmp_path):
+    stacks = as_camera([[spot(60 + t, 30), spot(60 + t, 70)] for t in range(4)])
+    (tmp_path / "stacks").mkdir()
+    for t, stack in enumerate(stacks):
+        tifffile.imwrite(tmp_path / f"stacks/cells{t}.tif", stack, photometric="minisblack")
+    window = start(tmp_path / "stacks")
+    window.click("Open as Time Points", "label")
+    window.wait_for_text("4 frames")
+    choose_item(window, "Slice", 2)
+    window.keys("End")
+    shows_value(window, 63, 70, stacks[3, 1, 70, 63])
+
+
+def test_states_and_messages_in_the_windows_own_words(start, tmp_path):
+    shares = np.array([0, 0.25, 0.5, 1, 0.75, 0.1])
+    scenes = [spot(50 + 4 * share, 70) + spot(150, 70 - 3 * share) for share in shares]
+    tifffile.imwrite(tmp_path / "cell.tif", as_camera(scenes))
+    (tmp_path / "at --fps 3.tif").write_text("not a picture")
+    window = start(tmp_path / "cell.tif")
+    draw(window, 50, 70)
+    draw(window, 150, 70)
+    window.choose(lambda: window.keys("ctrl+o"), tmp_path / "at --fps 3.tif")
+    window.wait_for_text("at --fps 3.tif")
+    with window.dialog(lambda: window.keys("ctrl+m")):
+        window.click("Beats", "label")
+        window.fill("Stiffness", "2uN/um")
+        window.wait_for_text("give “Pixel size”")
+        window.click("Mixture of States", "label")
+        window.wait_for_text("as in relaxed=0,contracted=8")
+        window.fill("States", "rest=0,pulled=3")
+        window.wait_for_text("Mean weight of pulled")
+        rows = read_rows(export_tracks(window, tmp_path / "states.csv"))
+        window.click("Close")
+    assert column(rows, "weight_pulled") == pytest.approx(shares, abs=0.02)
+    assert column(rows, "weight_rest") == pytest.approx(1 - shares, abs=0.02)
+
+
+def test_zoom_contrast_and_colours_on_the_screen(start, movie, tmp_path):
+    window = start(movie)
+    at = window.picture(WIDTH, HEIGHT)
+    assert window.colour_at(*at(40, 40))[0] > 200 > 60 > window.colour_at(*at(150, 40))[0]
+    for x in range(20, 161, 20):
+        draw(window, x, 70, 13)
+    at = window.picture(WIDTH, HEIGHT)
+    for index in (0, 4, 6):
+        row = window.look_for(lambda it, i=index: it.name.startswith(f"Region {i},"), "its row")
+        swatch = window.colour_at(row.x + 6, row.y + row.height / 2)
+        x, y = at(20 + 20 * index, 76.5)
+        assert swatch in [window.colour_at(x, y + step) for step in (-1, 0, 1)]
+
+    x, y = at(150, 30)
+    window.click_at(x, y, button=4, count=10)
+    zoom = 100 * (at(1, 0)[0] - at(0, 0)[0]) * 1.25**10
+    window.wait_for_text(f"{zoom:.0f}%")
+    window.wait_for_text(f"x 150   y 30   value {tifffile.imread(movie)[0, 30, 150]}")
+    greys = [window.colour_at(x - step, y) for step in range(0, 156, 6)]
+    assert 2 <= len(set(greys)) <= 5, "each of the movie's pixels is one flat square"
+
+    window.click("Contrast and Overlays")
+    window.keys("End", "Escape")
+    brightest = x - 6 * greys.index(max(greys))
+    wait_for(lambda: window.colour_at(brightest, y) == (0, 0, 0), "the raised black level")
+
+
+def test_the_copied_command_gives_the_same_tracks(start, movie, tmp_path):
+    window = start(movie)
+    draw(window, 40, 40)
+    tracks = export_tracks(window, tmp_path / "tracks.csv")
+    window.keys("ctrl+shift+c", "F2", "ctrl+v")
+    wait_for(lambda: window.keys("Return", "F2") or window.shows("spiraltrack track"), "the paste")
+    project = json.loads(save(window, tmp_path / "pasted.spiraltrack").read_text())
+    env = {**os.environ, "PATH": f"{COMMAND_LINE.parent}:{os.environ['PATH']}"}
+    subprocess.run(["sh", "-c", project["regions"][0]["name"]], cwd=tmp_path, env=env, check=True)
+    assert (tmp_path / "movie-tracks.csv").read_bytes() == tracks.read_bytes()
+
+
 def test_the_sample_by_keyboard_alone_with_every_control_labelled(start, tmp_path):
     window = start()
     window.find("Try a Sample")
@@ -322,7 +440,7 @@ def test_the_sample_by_keyboard_alone_with_every_control_labelled(start, tmp_pat
     window.keys("Insert")
     window.wait_for_text("7 regions")
     # A toast's own button is libadwaita's to label.
-    wait_for(lambda: not any("Tracked" in it.name for it in window.reader.widgets()))
+    wait_for(lambda: not window.shows("Tracked"))
     controls = {"push button", "toggle button", "check box", "combo box", "text", "slider"}
     for page in ("Regions", "Filters", "Settings"):
         window.click(page, "page tab")

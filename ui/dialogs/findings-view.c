@@ -9,6 +9,7 @@ struct _StFindingsView {
     GtkDropDown *subjects;
     GtkFlowBox *tiles;
     const GArray *findings;
+    GPtrArray *names; /* the findings' own, in the order of `subjects` */
 };
 
 G_DEFINE_FINAL_TYPE(StFindingsView, st_findings_view, GTK_TYPE_BOX)
@@ -31,6 +32,7 @@ static const struct {
     {"max_force", N_("Largest force")},
     {"max_speed", N_("Highest speed")},
     {"mean_distance", N_("Mean distance")},
+    {"mean_residual", N_("Mean residual")},
     {"mean_speed", N_("Mean speed")},
     {"mean_vx", N_("Mean vx")},
     {"mean_vy", N_("Mean vy")},
@@ -59,6 +61,8 @@ static char *describe_value(const StFinding *finding) {
     GString *text = g_string_new(NULL);
     bool is_long = fabs(finding->value) >= 1e4 && fabs(finding->value) < 1e9;
     g_string_printf(text, is_long ? "%.0f %s" : "%.4g %s", finding->value, finding->unit);
+    /* TRANSLATORS: a unit of time, as in “px/frame” */
+    g_string_replace(text, "frame", C_("unit", "frame"), 0);
     g_string_replace(text, "um", "µm", 0);
     g_string_replace(text, "uN", "µN", 0);
     g_string_replace(text, "sqrt(Hz)", "√Hz", 0);
@@ -67,11 +71,19 @@ static char *describe_value(const StFinding *finding) {
     return g_string_free(text, false);
 }
 
-static GtkWidget *new_tile(const StFinding *finding) {
-    const char *title = finding->quantity;
+static char *describe_quantity(const char *quantity) {
+    static const char weight[] = "mean_weight_";
+    if (g_str_has_prefix(quantity, weight))
+        /* TRANSLATORS: %s is the name of a state */
+        return g_strdup_printf(_("Mean weight of %s"), quantity + strlen(weight));
     for (size_t i = 0; i < G_N_ELEMENTS(titles); i++)
-        if (g_str_equal(titles[i].quantity, finding->quantity))
-            title = _(titles[i].title);
+        if (g_str_equal(titles[i].quantity, quantity))
+            return g_strdup(_(titles[i].title));
+    return g_strdup(quantity);
+}
+
+static GtkWidget *new_tile(const StFinding *finding) {
+    g_autofree char *title = describe_quantity(finding->quantity);
     GtkBox *box = GTK_BOX(gtk_box_new(GTK_ORIENTATION_VERTICAL, 0));
     g_autofree char *value = describe_value(finding);
     g_autofree char *interval =
@@ -86,21 +98,20 @@ static GtkWidget *new_tile(const StFinding *finding) {
     return tile;
 }
 
-static const char *chosen_subject(StFindingsView *self) {
-    GtkStringObject *item = gtk_drop_down_get_selected_item(self->subjects);
-    return item ? gtk_string_object_get_string(item) : NULL;
-}
-
-static const char *subject_title(const StFinding *finding) {
-    return g_str_equal(finding->subject, "all") ? _("All regions") : finding->subject;
+static char *describe_subject(const char *subject) {
+    if (g_str_equal(subject, "all"))
+        return g_strdup(_("All regions"));
+    bool is_id = !subject[strspn(subject, "0123456789")];
+    return g_strdup_printf(is_id ? _("Region %s") : "%s", subject);
 }
 
 static void show_tiles(StFindingsView *self) {
     for (GtkFlowBoxChild *tile; (tile = gtk_flow_box_get_child_at_index(self->tiles, 0));)
         gtk_flow_box_remove(self->tiles, GTK_WIDGET(tile));
-    for (guint i = 0; self->findings && i < self->findings->len; i++) {
+    guint chosen = gtk_drop_down_get_selected(self->subjects);
+    for (guint i = 0; self->findings && chosen < self->names->len && i < self->findings->len; i++) {
         const StFinding *finding = &g_array_index(self->findings, StFinding, i);
-        if (g_strcmp0(subject_title(finding), chosen_subject(self)) == 0)
+        if (g_str_equal(finding->subject, self->names->pdata[chosen]))
             gtk_flow_box_append(self->tiles, new_tile(finding));
     }
 }
@@ -114,21 +125,28 @@ void st_findings_view_set(StFindingsView *self, const GArray *findings) {
     self->findings = NULL;
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GtkStringList) subjects = gtk_string_list_new(NULL);
+    g_ptr_array_set_size(self->names, 0);
     for (guint i = 0; findings && i < findings->len; i++) {
-        const StFinding *finding = &g_array_index(findings, StFinding, i);
-        const char *title[] = {subject_title(finding), NULL};
-        guint end = g_hash_table_size(seen);
-        if (g_hash_table_add(seen, finding->subject))
-            gtk_string_list_splice(subjects, title[0] == finding->subject ? end : 0, 0, title);
+        char *name = g_array_index(findings, StFinding, i).subject;
+        if (g_hash_table_add(seen, name))
+            g_ptr_array_insert(self->names, g_str_equal(name, "all") ? 0 : -1, name);
     }
+    for (guint i = 0; i < self->names->len; i++)
+        gtk_string_list_take(subjects, describe_subject(self->names->pdata[i]));
     gtk_drop_down_set_model(self->subjects, G_LIST_MODEL(subjects));
-    gtk_widget_set_visible(GTK_WIDGET(self->subjects), g_hash_table_size(seen) > 1);
+    gtk_widget_set_visible(GTK_WIDGET(self->subjects), self->names->len > 1);
     self->findings = findings;
     show_tiles(self);
 }
 
+static void st_findings_view_finalize(GObject *object) {
+    g_ptr_array_unref(ST_FINDINGS_VIEW(object)->names);
+    G_OBJECT_CLASS(st_findings_view_parent_class)->finalize(object);
+}
+
 static void st_findings_view_class_init(StFindingsViewClass *class) {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+    G_OBJECT_CLASS(class)->finalize = st_findings_view_finalize;
     gtk_widget_class_set_template_from_resource(widget_class,
                                                 ST_RESOURCES "/dialogs/findings-view.ui");
     gtk_widget_class_bind_template_child(widget_class, StFindingsView, subjects);
@@ -137,5 +155,6 @@ static void st_findings_view_class_init(StFindingsViewClass *class) {
 }
 
 static void st_findings_view_init(StFindingsView *self) {
+    self->names = g_ptr_array_new();
     gtk_widget_init_template(GTK_WIDGET(self));
 }

@@ -4,6 +4,7 @@
 #include "dialogs/findings-view.h"
 #include "model/export.h"
 #include "model/tracking.h"
+#include "model/wording.h"
 #include "sidebar/setting-row.h"
 #include "timeline/plot-view.h"
 
@@ -34,6 +35,7 @@ struct _StMeasureWindow {
     StPlotView *plot;
     StFindingsView *findings;
     GtkLabel *basis;
+    GtkWidget *export_button;
 
     StExport request;
     StMeasurement *measurement;
@@ -54,6 +56,7 @@ static void set_measurement(StMeasureWindow *self, StMeasurement *measurement) {
     g_clear_pointer(&self->measurement, st_measurement_free);
     self->measurement = measurement;
     gtk_widget_action_set_enabled(GTK_WIDGET(self), "measure.export", measurement != NULL);
+    gtk_widget_set_sensitive(self->export_button, measurement != NULL);
     gtk_stack_set_visible_child_name(self->stack, measurement ? "result" : "notice");
 }
 
@@ -73,11 +76,13 @@ static bool measure(StActivity *activity, void *data, GError **error) {
 static void measured(void *owner, void *data) {
     StMeasureWindow *self = owner;
     set_measurement(self, g_steal_pointer(&((Measuring *)data)->measurement));
-    gtk_label_set_label(self->basis, st_measurement_basis(self->measurement));
+    g_autofree char *basis = st_reword(st_measurement_basis(self->measurement));
+    gtk_label_set_label(self->basis, basis);
 }
 
 static void measuring_failed(void *self, void *data, const GError *error) {
-    show_notice(self, error->message);
+    g_autofree char *text = st_reword(error->message);
+    show_notice(self, text);
 }
 
 static void free_measuring(void *data) {
@@ -201,6 +206,7 @@ static void st_measure_window_class_init(StMeasureWindowClass *class) {
     gtk_widget_class_bind_template_child(widget_class, StMeasureWindow, plot);
     gtk_widget_class_bind_template_child(widget_class, StMeasureWindow, findings);
     gtk_widget_class_bind_template_child(widget_class, StMeasureWindow, basis);
+    gtk_widget_class_bind_template_child(widget_class, StMeasureWindow, export_button);
     for (size_t i = 0; i < G_N_ELEMENTS(options); i++)
         gtk_widget_class_bind_template_child_full(
             widget_class, options[i].name, false,
@@ -214,5 +220,7 @@ static void st_measure_window_class_init(StMeasureWindowClass *class) {
 
 static void st_measure_window_init(StMeasureWindow *self) {
     gtk_widget_init_template(GTK_WIDGET(self));
-    gtk_list_box_select_row(self->kind, gtk_list_box_get_row_at_index(self->kind, 0));
+    GtkListBoxRow *first = gtk_list_box_get_row_at_index(self->kind, 0);
+    gtk_list_box_select_row(self->kind, first);
+    gtk_window_set_focus(GTK_WINDOW(self), GTK_WIDGET(first));
 }

@@ -37,6 +37,16 @@ static bool load_project(StOpening *self, GError **error) {
     return self->project;
 }
 
+/* The window offers a choice of slice only once the movie is open. */
+static void open_as_slices(StOpening *self, GError **error) {
+    self->project->settings.source.slice = 0;
+    self->movie =
+        st_movie_open((const char *const *)self->paths, &self->project->settings.source, NULL);
+    self->assumes_slices = self->movie;
+    if (self->movie)
+        g_clear_error(error);
+}
+
 bool st_opening_run(StActivity *activity, void *opening, GError **error) {
     StOpening *self = opening;
     if ((!self->paths && !self->leftover && !make_sample(self, activity->cancellable, error)) ||
@@ -45,6 +55,9 @@ bool st_opening_run(StActivity *activity, void *opening, GError **error) {
     char **inputs = self->project->inputs;
     self->movie =
         st_movie_open((const char *const *)inputs, &self->project->settings.source, error);
+    if (!self->movie && !self->project_path && self->paths &&
+        g_file_test(self->paths[0], G_FILE_TEST_IS_DIR))
+        open_as_slices(self, error);
     self->missing = NULL;
     for (; !self->movie && !self->missing && (self->project_path || self->leftover) && *inputs;
          inputs++)

@@ -11,6 +11,7 @@ typedef struct {
     char *project_path;
     bool is_altered;     /* from what the project file says */
     const char *missing; /* the project's movie, if opening failed for want of it */
+    bool assumes_slices; /* a folder's stacks were taken for time points: ask the user */
     StMovie *movie;
     StState *state;
 } StOpening;

@@ -15,7 +15,7 @@ typedef struct {
 StPlace st_session_place(const StSession *self, const StEntry *entry, int frame);
 int st_session_home_frame(const StSession *self, const StRegion *region);
 
-bool st_status_is_trouble(StStatus status);
+bool st_status_is_doubtful(StStatus status);
 /* In the user's language. */
 const char *st_status_text(StStatus status);
 /* A sentence on what is wrong with the region, or NULL. */

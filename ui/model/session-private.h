@@ -28,7 +28,7 @@ void st_session_drop_exports(StSession *self);
 void st_session_update_picture(StSession *self);
 void st_session_update_tracking(StSession *self);
 void st_session_update_exports(StSession *self);
-void st_session_update_review(StSession *self);
+void st_session_update_checks(StSession *self);
 
 /* Takes in the rows that have arrived, for a few milliseconds. Returns whether it caught up. */
 bool st_session_scan_rows(StSession *self);

@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "model/viewing.h"
+#include "model/wording.h"
 
 #include <string.h>
 
@@ -18,7 +19,7 @@ static gboolean tell_observers(void *data) {
         st_session_update_picture(self);
         st_session_update_tracking(self);
         st_session_update_exports(self);
-        st_session_update_review(self);
+        st_session_update_checks(self);
     }
     StChange changes = self->changes;
     self->changes = 0;
@@ -43,9 +44,9 @@ void st_session_say(StSession *self, const char *format, ...) {
 }
 
 void st_session_warn(StSession *self, const char *text) {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    g_autofree char *reworded = st_reword(text);
     if (!self->closed)
-        g_signal_emit(self, problem_signal, 0, valid);
+        g_signal_emit(self, problem_signal, 0, reworded);
 }
 
 void st_session_fail(StSession *self, const GError *error) {
@@ -253,6 +254,8 @@ char *st_session_name(const StSession *self) {
     char *dot = strrchr(name, '.');
     if (dot && dot != name && (self->path || strlen(dot) <= strlen(".tiff")))
         *dot = '\0';
+    if (!self->path && g_str_has_suffix(name, ".ome"))
+        *strrchr(name, '.') = '\0';
     return name;
 }
 

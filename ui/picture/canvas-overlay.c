@@ -7,7 +7,8 @@
 #include <math.h>
 
 enum {
-    CROWD = 40, /* with more boxes in view, they are drawn plainly */
+    CROWD = 40,      /* with more boxes in view, they are drawn plainly */
+    ROOMY_SIDE = 80, /* screen pixels */
     TRAIL_FRAMES = 60,
     TRAIL_SEGMENTS = 3000, /* of all trails together */
 };
@@ -23,19 +24,35 @@ static void set_colour(cairo_t *cr, StColour colour, double alpha) {
     cairo_set_source_rgba(cr, colour.red, colour.green, colour.blue, alpha);
 }
 
-/* The darker or the lighter palette, whichever stands out from the picture. */
-static StColour entry_colour(StCanvas *self, const StEntry *entry) {
-    StLevels levels = self->session->levels;
-    return st_track_colour(entry->index, self->session->picture->mean <
-                                             levels.black + 0.55f * (levels.white - levels.black));
+static StColour entry_colour(const StEntry *entry) {
+    return st_track_colour(entry->index, st_is_dark());
 }
 
-/* A dark rim keeps a line visible on a bright picture. */
-static void stroke_rimmed(cairo_t *cr, StColour colour, double width, bool dashed) {
-    cairo_set_dash(cr, (double[]){5, 4}, dashed ? 2 : 0, 0);
-    cairo_set_source_rgba(cr, 0, 0, 0, 0.5);
+static bool is_light(StColour colour) {
+    return 0.3 * colour.red + 0.6 * colour.green + 0.1 * colour.blue > 0.52;
+}
+
+/* Colours are the theme's, as in the plots, so some are as light or as dark as the picture. */
+static bool blends_in(StCanvas *self, StColour colour) {
+    StLevels levels = self->session->levels;
+    return is_light(colour) ==
+           (self->session->picture->mean > levels.black + 0.55f * (levels.white - levels.black));
+}
+
+/* A rim keeps a line visible: black, or on a dark picture a paler shade of a dark line. */
+static void stroke_rim(StCanvas *self, cairo_t *cr, StColour colour, double width) {
+    if (!is_light(colour) && blends_in(self, colour))
+        cairo_set_source_rgba(cr, (colour.red + 1) / 2, (colour.green + 1) / 2,
+                              (colour.blue + 1) / 2, 0.8);
+    else
+        cairo_set_source_rgba(cr, 0, 0, 0, 0.5);
     cairo_set_line_width(cr, width + 2);
     cairo_stroke_preserve(cr);
+}
+
+static void stroke_rimmed(StCanvas *self, cairo_t *cr, StColour colour, double width, bool dashed) {
+    cairo_set_dash(cr, (double[]){5, 4}, dashed ? 2 : 0, 0);
+    stroke_rim(self, cr, colour, width);
     set_colour(cr, colour, 1);
     cairo_set_line_width(cr, width);
     cairo_stroke(cr);
@@ -80,8 +97,8 @@ static void trace_region(StCanvas *self, cairo_t *cr, const StRegion *region, St
     }
 }
 
-/* `screen` is the lower left corner. */
-static void draw_tag(StCanvas *self, cairo_t *cr, const char *text, StPoint screen,
+/* To the right of `screen`, and above or below it. */
+static void draw_tag(StCanvas *self, cairo_t *cr, const char *text, StPoint screen, bool below,
                      StColour colour) {
     g_autoptr(PangoLayout) layout = gtk_widget_create_pango_layout(GTK_WIDGET(self), text);
     pango_layout_set_width(layout, 160 * PANGO_SCALE);
@@ -89,11 +106,11 @@ static void draw_tag(StCanvas *self, cairo_t *cr, const char *text, StPoint scre
     pango_layout_set_single_paragraph_mode(layout, true);
     PangoRectangle size;
     pango_layout_get_pixel_extents(layout, NULL, &size);
-    double x = round(screen.x), y = fmax(round(screen.y) - size.height, 0);
+    double x = round(screen.x), y = fmax(round(screen.y) - (below ? 0 : size.height), 0);
     set_colour(cr, colour, 0.92);
     cairo_rectangle(cr, x, y, size.width + 8, size.height);
     cairo_fill(cr);
-    double ink = 0.3 * colour.red + 0.6 * colour.green + 0.1 * colour.blue < 0.52;
+    double ink = !is_light(colour);
     cairo_set_source_rgb(cr, ink, ink, ink);
     cairo_move_to(cr, x + 4 - size.x, y);
     pango_cairo_show_layout(cr, layout);
@@ -113,7 +130,10 @@ static void draw_trail(StCanvas *self, cairo_t *cr, const Box *box, int segments
         else
             cairo_new_sub_path(cr);
     }
-    set_colour(cr, entry_colour(self, box->entry), 1);
+    StColour colour = entry_colour(box->entry);
+    if (!crowded && blends_in(self, colour))
+        stroke_rim(self, cr, colour, 0.5);
+    set_colour(cr, colour, 1);
     cairo_set_line_width(cr, crowded ? 1 : 1.5);
     cairo_stroke(cr);
 }
@@ -131,6 +151,11 @@ static void draw_warning(cairo_t *cr, StPoint screen) {
     cairo_fill(cr);
 }
 
+/* Marks go inside a box that has room, where they cannot be taken for a neighbour's. */
+static bool is_roomy(StCanvas *self, StRect box) {
+    return MIN(box.width, box.height) * self->zoom >= ROOMY_SIDE;
+}
+
 static void draw_name(StCanvas *self, cairo_t *cr, const Box *box) {
     const StEntry *entry = box->entry;
     StRect size = entry->mark->region->box;
@@ -143,38 +168,41 @@ static void draw_name(StCanvas *self, cairo_t *cr, const Box *box) {
     bool remarkable = box->place.tracked && status != ST_STATUS_OK;
     g_autofree char *text =
         g_strjoin(" · ", name, remarkable ? st_status_text(status) : NULL, NULL);
-    draw_tag(self, cr, text, (StPoint){corner.x - 1, corner.y - 1}, entry_colour(self, entry));
+    draw_tag(self, cr, text, (StPoint){corner.x - 1, corner.y - 1}, is_roomy(self, size),
+             entry_colour(entry));
 }
 
 static void draw_box(StCanvas *self, cairo_t *cr, const Box *box, bool plain) {
     const StEntry *entry = box->entry;
     const StRegion *region = entry->mark->region;
-    StColour colour = entry_colour(self, entry);
+    StColour colour = entry_colour(entry);
     bool doubtful =
-        !box->place.placed || (box->place.tracked && st_status_is_trouble(box->place.row.status));
-    double width = plain && region->box.width * self->zoom < 8 ? 1 : 2;
+        !box->place.placed || (box->place.tracked && st_status_is_doubtful(box->place.row.status));
+    double side = region->box.width * self->zoom;
+    bool rimmed = side >= 8 && !doubtful && blends_in(self, colour);
+    double width = plain && side < (rimmed ? 24 : 8) ? 1 : 2;
+    if (entry->selected) {
+        /* Outside the box, whose own line would otherwise hide a small object. */
+        trace_box(self, cr, box->place.centre, region->box.width + 6 / self->zoom,
+                  region->box.height + 6 / self->zoom, 2);
+        stroke_rimmed(self, cr, white, 2, false);
+    }
     trace_region(self, cr, region, box->place.centre, box->place.warp, width);
     if (plain) {
-        if (entry->selected) {
-            set_colour(cr, white, 1);
-            cairo_set_line_width(cr, width + 2);
-            cairo_stroke_preserve(cr);
-        }
-        set_colour(cr, colour, doubtful ? 0.35 : 1);
+        if (rimmed)
+            stroke_rim(self, cr, colour, width);
+        set_colour(cr, colour, doubtful ? 0.4 : 1);
         cairo_set_line_width(cr, width);
         cairo_stroke(cr);
     } else {
-        if (entry->selected) {
-            set_colour(cr, white, 0.9);
-            cairo_set_line_width(cr, width + 4);
-            cairo_stroke_preserve(cr);
-        }
-        stroke_rimmed(cr, colour, width, doubtful);
+        stroke_rimmed(self, cr, colour, width, doubtful);
     }
     StPoint centre = st_canvas_to_screen(self, box->place.centre);
     StPoint half = {region->box.width * self->zoom / 2, region->box.height * self->zoom / 2};
+    bool inside = plain || is_roomy(self, region->box);
     if (plain ? st_entry_is_poor(entry) && half.x > 12 : st_entry_warning(entry) != NULL)
-        draw_warning(cr, (StPoint){centre.x + half.x - (plain ? 7 : -10), centre.y - half.y + 7});
+        draw_warning(
+            cr, (StPoint){centre.x + half.x + (inside ? -9 : 13), centre.y + fmax(half.y - 8, 3)});
 }
 
 static void draw_search_range(StCanvas *self, cairo_t *cr, StPoint centre, StRect box) {
@@ -267,10 +295,10 @@ static void draw_draft(StCanvas *self, cairo_t *cr) {
     StColour colour = self->draft_quality == ST_QUALITY_GOOD ? white : amber;
     draw_search_range(self, cr, st_region_centre(self->draft), box);
     trace_region(self, cr, self->draft, st_region_centre(self->draft), (StWarp){1, 0, 0, 1}, 2);
-    stroke_rimmed(cr, colour, 2, false);
+    stroke_rimmed(self, cr, colour, 2, false);
     g_autofree char *size = g_strdup_printf("%d × %d", box.width, box.height);
     StPoint corner = st_canvas_to_screen(self, (StPoint){box.x - 0.5, box.y - 0.5});
-    draw_tag(self, cr, size, (StPoint){corner.x - 1, corner.y - 1}, colour);
+    draw_tag(self, cr, size, (StPoint){corner.x - 1, corner.y - 1}, false, colour);
 }
 
 static void draw_gesture(StCanvas *self, cairo_t *cr) {
@@ -286,18 +314,18 @@ static void draw_gesture(StCanvas *self, cairo_t *cr) {
             line_to(self, cr, g_array_index(self->corners, StPoint, i));
         if (!isnan(self->screen_pointer.x))
             cairo_line_to(cr, self->screen_pointer.x, self->screen_pointer.y);
-        stroke_rimmed(cr, white, 1.5, false);
+        stroke_rimmed(self, cr, white, 1.5, false);
     } else if (drawing && self->tool == ST_TOOL_RULER) {
         line_to(self, cr, from);
         line_to(self, cr, to);
-        stroke_rimmed(cr, white, 2, false);
+        stroke_rimmed(self, cr, white, 2, false);
         g_autofree char *length = g_strdup_printf("%.1f px", hypot(to.x - from.x, to.y - from.y));
         StPoint end = st_canvas_to_screen(self, to);
-        draw_tag(self, cr, length, (StPoint){end.x + 8, end.y - 8}, white);
+        draw_tag(self, cr, length, (StPoint){end.x + 8, end.y - 8}, false, white);
     } else if ((drawing && self->tool == ST_TOOL_GRID) || self->drag == ST_DRAG_SELECT) {
         trace_box(self, cr, (StPoint){(from.x + to.x) / 2, (from.y + to.y) / 2},
                   fabs(to.x - from.x), fabs(to.y - from.y), 1);
-        stroke_rimmed(cr, white, 1, true);
+        stroke_rimmed(self, cr, white, 1, true);
     }
 }
 

@@ -140,6 +140,8 @@ void st_canvas_bind(StCanvas *self, StSession *session) {
     st_session_observe(session, session_changed, self);
     g_signal_connect_object(st_preferences(), "changed", G_CALLBACK(gtk_widget_queue_draw), self,
                             G_CONNECT_SWAPPED);
+    g_signal_connect_object(adw_style_manager_get_default(), "notify::dark",
+                            G_CALLBACK(gtk_widget_queue_draw), self, G_CONNECT_SWAPPED);
 }
 
 static void st_canvas_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {

@@ -11,12 +11,21 @@ struct _StPlaneChooser {
 
 G_DEFINE_FINAL_TYPE(StPlaneChooser, st_plane_chooser, GTK_TYPE_BOX)
 
+static bool lists_the_same(GListModel *old, GtkStringList *new) {
+    guint count = g_list_model_get_n_items(G_LIST_MODEL(new));
+    return old && g_list_model_get_n_items(old) == count &&
+           g_strcmp0(gtk_string_list_get_string(GTK_STRING_LIST(old), 0),
+                     gtk_string_list_get_string(new, 0)) == 0;
+}
+
 /* Lists `count` numbered items after the `named` ones, which are NULL-terminated. */
 static void fill(GtkDropDown *chooser, const char *const *named, const char *format, int count) {
     g_autoptr(GtkStringList) items = gtk_string_list_new(named);
     for (int i = 0; i < count; i++)
         gtk_string_list_take(items, g_strdup_printf(format, i));
-    gtk_drop_down_set_model(chooser, G_LIST_MODEL(items));
+    /* A new model would take the keys from a list that is open. */
+    if (!lists_the_same(gtk_drop_down_get_model(chooser), items))
+        gtk_drop_down_set_model(chooser, G_LIST_MODEL(items));
     gtk_widget_set_visible(GTK_WIDGET(chooser), g_list_model_get_n_items(G_LIST_MODEL(items)) > 1);
 }
 

@@ -20,8 +20,7 @@ struct _StInspector {
 G_DEFINE_FINAL_TYPE(StInspector, st_inspector, ADW_TYPE_BIN)
 
 static void show_thumbnail(GtkImage *image, cairo_surface_t **surface) {
-    g_autoptr(GdkTexture) texture =
-        *surface ? st_texture_from_surface(g_steal_pointer(surface)) : NULL;
+    g_autoptr(GdkTexture) texture = st_texture_from_surface(surface);
     gtk_image_set_from_paintable(image, GDK_PAINTABLE(texture));
 }
 
@@ -61,7 +60,7 @@ static void show_row(StInspector *self) {
         g_string_append_printf(g_string_append(status, " · "), _("score %.3f"), row.score);
     gtk_label_set_label(self->status, status->str);
     st_set_css_class(GTK_WIDGET(self->status), "warning",
-                     place.tracked && st_status_is_trouble(row.status));
+                     place.tracked && st_status_is_doubtful(row.status));
 
     g_autofree char *numbers = !place.tracked || place.at_home || !place.placed
                                    ? g_strdup_printf(_("%d × %d px, marked at %d, %d"), box.width,

@@ -12,7 +12,6 @@ struct _StPlotView {
     cairo_surface_t *image;
     bool stale; /* the image shows the plot as it was */
     bool drawn; /* so the plot knows its axes */
-    guint redraw_source;
 
     StPoint pointer; /* NaN while it is elsewhere */
     StPoint dragged_by;

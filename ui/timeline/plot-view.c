@@ -1,4 +1,5 @@
-/* The plot is kept as an image, so that the playhead and the pointer's label move cheaply. */
+/* The plot is kept as an image, so that the playhead and the pointer's label move cheaply. Images
+ * are drawn one at a time between the window's frames, which keep their pace among many tracks. */
 #include "timeline/plot-view-private.h"
 
 #include "model/review.h"
@@ -9,40 +10,20 @@
 #include <math.h>
 
 enum {
-    MAX_DOTS = 24,
-    RESUME_MILLISECONDS = 20,
-    SLOW_MICROSECONDS = 3000,
+    MAX_DOTS = 24
 };
 
 G_DEFINE_FINAL_TYPE(StPlotView, st_plot_view, GTK_TYPE_WIDGET)
 
-/* Plots of hundreds of tracks take turns, one in each frame, so that the window keeps its pace. */
 static GQueue waiting = G_QUEUE_INIT;
-static gint64 busy_frame;
+static guint drawing_source;
 
 bool st_plot_view_has_time_axis(const StPlotView *self) {
     return self->session && self->kind <= ST_PLOT_SCORE;
 }
 
-void st_plot_view_redraw(StPlotView *self) {
-    if (!self->stale && self->image)
-        g_queue_push_tail(&waiting, self);
-    self->stale = true;
-    gtk_widget_queue_draw(GTK_WIDGET(self));
-}
-
-static gboolean ask_again(GtkWidget *widget, GdkFrameClock *clock, void *data) {
-    gtk_widget_queue_draw(widget);
-    return G_SOURCE_REMOVE;
-}
-
-static gboolean resume_drawing(void *data) {
-    ST_PLOT_VIEW(data)->redraw_source = 0;
-    st_plot_view_redraw(data);
-    return G_SOURCE_REMOVE;
-}
-
-static void draw_plot(StPlotView *self) {
+/* Returns false if there is more to draw. */
+static bool draw_plot(StPlotView *self) {
     GtkWidget *widget = GTK_WIDGET(self);
     bool timed = st_plot_view_has_time_axis(self);
     g_autofree char *font = pango_font_description_to_string(
@@ -65,23 +46,31 @@ static void draw_plot(StPlotView *self) {
     g_clear_pointer(&self->image, cairo_surface_destroy);
     self->image = surface;
     self->drawn = true;
-    if (!complete && !self->redraw_source)
-        self->redraw_source = g_timeout_add_full(G_PRIORITY_DEFAULT_IDLE, RESUME_MILLISECONDS,
-                                                 resume_drawing, self, NULL);
+    self->stale = false;
+    gtk_widget_queue_draw(widget);
+    return complete;
 }
 
-static void draw_in_turn(StPlotView *self) {
-    gint64 frame = gdk_frame_clock_get_frame_time(gtk_widget_get_frame_clock(GTK_WIDGET(self)));
-    if (self->image && (g_queue_peek_head(&waiting) != self || frame == busy_frame)) {
-        gtk_widget_add_tick_callback(GTK_WIDGET(self), ask_again, NULL, NULL);
+static gboolean draw_next(void *data) {
+    StPlotView *view = g_queue_pop_head(&waiting);
+    if (view && view->plot && gtk_widget_get_width(GTK_WIDGET(view)) && !draw_plot(view))
+        g_queue_push_tail(&waiting, view);
+    if (!waiting.length)
+        drawing_source = 0;
+    return drawing_source != 0;
+}
+
+void st_plot_view_redraw(StPlotView *self) {
+    self->stale = true;
+    if (!gtk_widget_get_mapped(GTK_WIDGET(self)) || g_queue_find(&waiting, self))
         return;
-    }
-    gint64 start = g_get_monotonic_time();
-    g_queue_remove(&waiting, self);
-    self->stale = false;
-    draw_plot(self);
-    if (g_get_monotonic_time() - start > SLOW_MICROSECONDS)
-        busy_frame = frame;
+    g_queue_push_tail(&waiting, self);
+    if (!drawing_source)
+        drawing_source = g_idle_add(draw_next, NULL);
+}
+
+bool st_plot_views_are_drawn(void) {
+    return !waiting.length;
 }
 
 static bool is_inside(cairo_rectangle_t area, StPoint point) {
@@ -167,11 +156,10 @@ static void draw_hover(StPlotView *self, GtkSnapshot *snapshot) {
 
 static void st_plot_view_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
     StPlotView *self = ST_PLOT_VIEW(widget);
-    if (!self->plot)
+    if (self->image)
+        st_snapshot_surface(snapshot, widget, self->image);
+    if (!self->drawn)
         return;
-    if (self->stale || !self->image)
-        draw_in_turn(self);
-    st_snapshot_surface(snapshot, widget, self->image);
     if (st_plot_view_has_time_axis(self))
         draw_playhead(self, snapshot);
     else if (self->session && self->kind != ST_PLOT_FIELD)
@@ -179,18 +167,11 @@ static void st_plot_view_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
     draw_hover(self, snapshot);
 }
 
-static void forget_image(StPlotView *self) {
-    g_queue_remove(&waiting, self);
-    g_clear_pointer(&self->image, cairo_surface_destroy);
-    self->stale = true;
-}
-
 void st_plot_view_set_plot(StPlotView *self, StPlot *plot) {
     g_clear_pointer(&self->plot, st_plot_free);
     self->plot = plot;
     self->drawn = self->y_is_set = false;
-    forget_image(self);
-    gtk_widget_queue_draw(GTK_WIDGET(self));
+    st_plot_view_redraw(self);
 }
 
 static void session_changed(StPlotView *self, StChange change) {
@@ -235,20 +216,26 @@ void st_plot_view_hide_time_labels(StPlotView *self, bool hide) {
 static void st_plot_view_size_allocate(GtkWidget *widget, int width, int height, int baseline) {
     StPlotView *self = ST_PLOT_VIEW(widget);
     int scale = gtk_widget_get_scale_factor(widget);
-    if (self->image && (cairo_image_surface_get_width(self->image) != width * scale ||
-                        cairo_image_surface_get_height(self->image) != height * scale))
-        forget_image(self);
+    if (!self->image || cairo_image_surface_get_width(self->image) != width * scale ||
+        cairo_image_surface_get_height(self->image) != height * scale)
+        st_plot_view_redraw(self);
+}
+
+static void st_plot_view_map(GtkWidget *widget) {
+    GTK_WIDGET_CLASS(st_plot_view_parent_class)->map(widget);
+    st_plot_view_redraw(ST_PLOT_VIEW(widget));
 }
 
 static void st_plot_view_unmap(GtkWidget *widget) {
-    forget_image(ST_PLOT_VIEW(widget));
+    StPlotView *self = ST_PLOT_VIEW(widget);
+    g_queue_remove(&waiting, self);
+    g_clear_pointer(&self->image, cairo_surface_destroy);
+    self->drawn = false;
     GTK_WIDGET_CLASS(st_plot_view_parent_class)->unmap(widget);
 }
 
 static void st_plot_view_dispose(GObject *object) {
     StPlotView *self = ST_PLOT_VIEW(object);
-    g_clear_handle_id(&self->redraw_source, g_source_remove);
-    g_clear_pointer(&self->image, cairo_surface_destroy);
     g_clear_pointer(&self->plot, st_plot_free);
     G_OBJECT_CLASS(st_plot_view_parent_class)->dispose(object);
 }
@@ -257,6 +244,7 @@ static void st_plot_view_class_init(StPlotViewClass *class) {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
     G_OBJECT_CLASS(class)->dispose = st_plot_view_dispose;
     widget_class->snapshot = st_plot_view_snapshot;
+    widget_class->map = st_plot_view_map;
     widget_class->unmap = st_plot_view_unmap;
     widget_class->size_allocate = st_plot_view_size_allocate;
     gtk_widget_class_set_css_name(widget_class, "plot");

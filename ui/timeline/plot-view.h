@@ -14,3 +14,6 @@ void st_plot_view_hide_time_labels(StPlotView *self, bool hide);
 
 /* Shows a plot that stands alone, and takes it. NULL shows nothing. */
 void st_plot_view_set_plot(StPlotView *self, StPlot *plot);
+
+/* Whether every view on the screen is up to date. */
+bool st_plot_views_are_drawn(void);

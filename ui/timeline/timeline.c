@@ -48,7 +48,7 @@ static double trouble_share(StTimeline *self, const StEntry *current, int first,
     for (int position = first; position <= last; position++) {
         int count = st_tracks_trouble(session->tracks, position);
         if (count && current && position < view.filled &&
-            st_status_is_trouble(view.records[position].status))
+            st_status_is_doubtful(view.records[position].status))
             return 1;
         most = MAX(most, count);
     }
