@@ -1,30 +1,15 @@
 #include "core/batch.h"
 
 #include "core/error.h"
-
-#include <sys/mman.h>
-
-enum {
-    HUGE_PAGE_BYTES = 2 << 20
-};
+#include "core/pages.h"
 
 static size_t allocation_size(const StBatch *batch) {
     return batch->frame_stride * (size_t)batch->capacity + (size_t)4 * ST_ROW_ALIGNMENT;
 }
 
-/* Touching small pages for the first time costs more than reading frames into them. */
-static void ask_for_huge_pages(uint8_t *memory, size_t size) {
-    size_t before = -(uintptr_t)memory % HUGE_PAGE_BYTES;
-    if (size >= before + HUGE_PAGE_BYTES)
-        madvise(memory + before, (size - before) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES,
-                MADV_HUGEPAGE);
-}
-
 static uint8_t *allocate_on_host(size_t size, GError **error) {
-    uint8_t *memory = g_try_malloc0(size);
-    if (memory)
-        ask_for_huge_pages(memory, size);
-    else
+    uint8_t *memory = st_prefer_huge_pages(g_try_malloc0(size), size);
+    if (!memory)
         g_set_error(error, ST_ERROR, ST_ERROR_LIMIT, _("Not enough memory for %zu MB of frames"),
                     size >> 20);
     return memory;

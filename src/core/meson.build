@@ -5,6 +5,7 @@ lib_sources += files(
   'number.c',
   'language.c',
   'output.c',
+  'pages.c',
   'parallel.c',
   'status.c',
   'table.c',

@@ -1,5 +1,6 @@
 #include "regions/plane.h"
 
+#include "core/pages.h"
 #include "core/portable.h"
 
 #include <float.h>
@@ -12,7 +13,8 @@ enum {
 };
 
 StPlane *st_plane_new(int width, int height) {
-    StPlane *plane = g_malloc(sizeof *plane + (size_t)width * height * sizeof(float));
+    size_t size = sizeof(StPlane) + (size_t)width * height * sizeof(float);
+    StPlane *plane = st_prefer_huge_pages(g_malloc(size), size);
     plane->width = width;
     plane->height = height;
     return plane;
