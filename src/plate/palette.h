@@ -7,8 +7,12 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* The pixels of an RGB24 image, row after row. Free with g_free(). */
-uint8_t *st_palette_reduce(cairo_surface_t *image);
+enum {
+    ST_PALETTE_WHITE = 127
+};
+
+/* Converts an RGB24 image. */
+void st_palette_reduce(cairo_surface_t *image, uint8_t *pixels, size_t row_stride);
 
 /* Writes them as PNG. `path` and `inputs` are as for st_output_open(). */
 bool st_palette_save(const char *path, const char *const *inputs, const uint8_t *pixels, int width,

@@ -1,4 +1,5 @@
 /* The contact sheet: each movie's reference frame with its regions, to check at a glance. */
+#include "core/parallel.h"
 #include "plate/movie.h"
 #include "plate/palette.h"
 #include "results/contrast.h"
@@ -9,13 +10,14 @@ enum {
     TILE = 256,
     GAP = 8,
     CAPTION = 24,
+    RIM = 2, /* of a card, around its caption and tile */
     ACROSS = TILE + GAP,
     DOWN = TILE + CAPTION + GAP,
     SHEET_TILES = 96,
     TILE_BYTES = TILE * TILE,
 };
 
-#define CARD_GREY 0.94
+static const StColour card_grey = {0.94, 0.94, 0.94}, failure_pink = {1, 0.75, 0.75};
 
 /* Averages blocks of pixels, so that small beads stay visible in a large frame. */
 static double *shrink(const StBatch *picture, int factor, int width, int height) {
@@ -86,19 +88,18 @@ static void paint_regions(cairo_t *cr, const GPtrArray *regions, double scale) {
     }
 }
 
-static cairo_t *new_canvas(int width, int height, double grey) {
+static cairo_t *new_canvas(int width, int height, StColour ground) {
     cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_RGB24, width, height);
     cairo_t *cr = cairo_create(surface);
     cairo_surface_destroy(surface);
-    cairo_set_source_rgb(cr, grey, grey, grey);
+    cairo_set_source_rgb(cr, ground.red, ground.green, ground.blue);
     cairo_paint(cr);
     return cr;
 }
 
-static uint8_t *finish_canvas(cairo_t *cr) {
-    uint8_t *pixels = st_palette_reduce(cairo_get_target(cr));
+static void finish_canvas(cairo_t *cr, uint8_t *pixels, size_t row_stride) {
+    st_palette_reduce(cairo_get_target(cr), pixels, row_stride);
     cairo_destroy(cr);
-    return pixels;
 }
 
 bool st_plate_tile_write(const char *path, StSource *source, const StProject *project,
@@ -111,27 +112,14 @@ bool st_plate_tile_write(const char *path, StSource *source, const StProject *pr
         return false;
     StFormat format = picture->format;
     double scale = (double)TILE / MAX(format.width, format.height);
-    cairo_t *cr = new_canvas(TILE, TILE, CARD_GREY);
+    cairo_t *cr = new_canvas(TILE, TILE, card_grey);
     cairo_scale(cr, scale, scale);
     paint_picture(cr, picture);
     cairo_identity_matrix(cr);
     paint_regions(cr, project->regions, scale);
-    g_autofree uint8_t *pixels = finish_canvas(cr);
+    g_autofree uint8_t *pixels = g_malloc(TILE_BYTES);
+    finish_canvas(cr, pixels, TILE);
     return st_plate_state_save(path, pixels, TILE_BYTES, error);
-}
-
-static void paint_card(cairo_t *cr, const StPlateMovie *movie, int x, int y) {
-    bool failed = movie->state == ST_MOVIE_FAILED;
-    if (failed)
-        cairo_set_source_rgb(cr, 1, 0.75, 0.75);
-    else
-        cairo_set_source_rgb(cr, CARD_GREY, CARD_GREY, CARD_GREY);
-    cairo_rectangle(cr, x - 2, y - 2, TILE + 4, TILE + CAPTION + 4);
-    cairo_fill(cr);
-    /* TRANSLATORS: a movie's name, over its picture */
-    g_autofree char *caption = g_strdup_printf(failed ? _("%s: failed") : "%s", movie->name);
-    cairo_set_source_rgb(cr, failed ? 0.5 : 0, 0, 0);
-    show_text(cr, caption, x + 2, y + 3, TILE - 4);
 }
 
 static void paste_tile(const StPlateMovie *movie, uint8_t *corner, size_t stride) {
@@ -143,33 +131,53 @@ static void paste_tile(const StPlateMovie *movie, uint8_t *corner, size_t stride
             memcpy(corner + y * stride, tile + y * TILE, TILE);
 }
 
-static bool write_sheet(const char *path, StPlateMovie *const *movies, int count,
-                        const char *const *inputs, GError **error) {
+static void paint_card(const StPlateMovie *movie, uint8_t *corner, size_t stride) {
+    bool failed = movie->state == ST_MOVIE_FAILED;
+    cairo_t *cr =
+        new_canvas(TILE + 2 * RIM, TILE + CAPTION + 2 * RIM, failed ? failure_pink : card_grey);
+    /* TRANSLATORS: a movie's name, over its picture */
+    g_autofree char *caption = g_strdup_printf(failed ? _("%s: failed") : "%s", movie->name);
+    cairo_set_source_rgb(cr, failed ? 0.5 : 0, 0, 0);
+    show_text(cr, caption, RIM + 2, RIM + 3, TILE - 4);
+    finish_canvas(cr, corner - RIM * stride - RIM, stride);
+    paste_tile(movie, corner + CAPTION * stride, stride);
+}
+
+typedef struct {
+    const StPlate *plate;
+    const char *const *inputs;
+    GError **failures; /* one for each sheet */
+} Sheets;
+
+static void write_sheet(void *data, int number, G_GNUC_UNUSED int worker) {
+    const Sheets *sheets = data;
+    const GPtrArray *movies = sheets->plate->movies;
+    int first = number * SHEET_TILES, count = MIN(SHEET_TILES, (int)movies->len - first);
     /* Three to two, as plates are: 24 wells make 6 columns, and 96 make 12. */
     int columns = MIN((int)ceil(sqrt(1.5 * count)), count);
     int width = GAP + columns * ACROSS, height = GAP + (count + columns - 1) / columns * DOWN;
-    cairo_t *cr = new_canvas(width, height, 1);
+    size_t size = (size_t)width * height;
+    g_autofree uint8_t *pixels = memset(g_malloc(size), ST_PALETTE_WHITE, size);
     for (int i = 0; i < count; i++)
-        paint_card(cr, movies[i], GAP + i % columns * ACROSS, GAP + i / columns * DOWN);
-    g_autofree uint8_t *pixels = finish_canvas(cr);
-    for (int i = 0; i < count; i++)
-        paste_tile(movies[i],
-                   pixels + (GAP + CAPTION + i / columns * DOWN) * width + GAP +
-                       i % columns * ACROSS,
+        paint_card(movies->pdata[first + i],
+                   pixels + (size_t)(GAP + i / columns * DOWN) * width + GAP + i % columns * ACROSS,
                    width);
-    return st_palette_save(path, inputs, pixels, width, height, error);
+    g_autofree char *name = number ? g_strdup_printf("contact-sheet-%d.png", number + 1)
+                                   : g_strdup("contact-sheet.png");
+    g_autofree char *path = g_build_filename(sheets->plate->options->folder, name, NULL);
+    st_palette_save(path, sheets->inputs, pixels, width, height, &sheets->failures[number]);
 }
 
 bool st_plate_sheets_write(const StPlate *plate, const char *const *inputs, GError **error) {
-    int total = (int)plate->movies->len;
-    for (int first = 0; first < total; first += SHEET_TILES) {
-        g_autofree char *name =
-            first ? g_strdup_printf("contact-sheet-%d.png", first / SHEET_TILES + 1)
-                  : g_strdup("contact-sheet.png");
-        g_autofree char *path = g_build_filename(plate->options->folder, name, NULL);
-        if (!write_sheet(path, (StPlateMovie **)plate->movies->pdata + first,
-                         MIN(SHEET_TILES, total - first), inputs, error))
-            return false;
-    }
-    return true;
+    int count = ((int)plate->movies->len + SHEET_TILES - 1) / SHEET_TILES;
+    g_autofree GError **failures = g_new0(GError *, count);
+    g_autoptr(StWorkers) workers = st_workers_new(plate->shared->settings.threads);
+    st_workers_run(workers, count, write_sheet, &(Sheets){plate, inputs, failures});
+    bool written = true;
+    for (int i = 0; i < count; i++)
+        if (failures[i]) {
+            g_propagate_error(written ? error : NULL, failures[i]);
+            written = false;
+        }
+    return written;
 }
