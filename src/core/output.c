@@ -142,19 +142,32 @@ int st_output_fd(const StOutput *output) {
     return output->fd;
 }
 
-bool st_output_write(StOutput *output, const void *bytes, size_t size, GError **error) {
-    for (size_t done = 0; done < size;) {
-        ssize_t written = write(output->fd, (const char *)bytes + done, size - done);
+bool st_output_write_pieces(StOutput *output, struct iovec *pieces, int count, GError **error) {
+    for (const struct iovec *end = pieces + count; pieces < end;) {
+        ssize_t written = writev(output->fd, pieces, (int)(end - pieces));
         if (written < 0 && errno != EINTR)
             return st_output_fail(output->name, errno, error);
-        done += (size_t)MAX(written, 0);
+        size_t size = (size_t)MAX(written, 0);
+        for (; pieces < end && size >= pieces->iov_len; pieces++)
+            size -= pieces->iov_len;
+        if (pieces < end)
+            *pieces = (struct iovec){(char *)pieces->iov_base + size, pieces->iov_len - size};
     }
-    /* The disk works while the job goes on, which leaves little for the final sync. */
-    output->unflushed += size;
+    return true;
+}
+
+void st_output_start_disk(StOutput *output, size_t written) {
+    output->unflushed += written;
     if (output->target && output->unflushed >= WRITE_BACK_BYTES) {
         sync_file_range(output->fd, 0, 0, SYNC_FILE_RANGE_WRITE);
         output->unflushed = 0;
     }
+}
+
+bool st_output_write(StOutput *output, const void *bytes, size_t size, GError **error) {
+    if (!st_output_write_pieces(output, &(struct iovec){(void *)bytes, size}, 1, error))
+        return false;
+    st_output_start_disk(output, size);
     return true;
 }
 

@@ -3,6 +3,7 @@
 
 #include <gio/gio.h>
 #include <stdbool.h>
+#include <sys/uio.h>
 
 typedef struct StOutput StOutput;
 
@@ -22,6 +23,11 @@ bool st_output_save(const char *path, const char *const *inputs, const void *byt
 int st_output_fd(const StOutput *output);
 
 bool st_output_write(StOutput *output, const void *bytes, size_t size, GError **error);
+
+/* The two halves of that, for two threads. Writing changes `pieces`. Starting the disk on what was
+ * written leaves little for the final sync. */
+bool st_output_write_pieces(StOutput *output, struct iovec *pieces, int count, GError **error);
+void st_output_start_disk(StOutput *output, size_t written);
 
 /* Syncs the file and gives it its name. */
 bool st_output_commit(StOutput *output, GError **error);

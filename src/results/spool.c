@@ -2,14 +2,11 @@
 
 #include "core/parallel.h"
 
-#include <fcntl.h>
-
 enum {
     MAX_PIECES = 64,
     PIECE_BYTES = 1 << 20, /* reserved; most items need a fraction of their limit */
     MIN_PIECE_ITEMS = 1024,
     MIN_WRITE_BYTES = 1 << 16,
-    WRITEBACK_BYTES = 16 << 20,
 };
 
 /* Pieces that are printed together, then written together. */
@@ -27,7 +24,7 @@ struct StSpool {
     GAsyncQueue *written; /* of Wave */
     bool writing;         /* the writer has the other wave, and the fields below */
     GError *failure;
-    off_t size, size_sent_to_disk;
+    size_t wave_bytes;
 };
 
 typedef struct {
@@ -37,29 +34,22 @@ typedef struct {
     size_t first, end, piece_items, item_bytes;
 } Job;
 
+/* One large write fills the system's cache in larger pages, and so faster, than many small ones. */
 static void write_pieces(StSpool *spool, Wave *wave) {
+    struct iovec pieces[MAX_PIECES];
+    spool->wave_bytes = 0;
     for (int i = 0; i < wave->count; i++) {
-        GString *piece = wave->pieces[i];
-        if (!spool->failure)
-            st_output_write(spool->output, piece->str, piece->len, &spool->failure);
-        spool->size += (off_t)piece->len;
-        g_string_truncate(piece, 0);
+        pieces[i] = (struct iovec){wave->pieces[i]->str, wave->pieces[i]->len};
+        spool->wave_bytes += pieces[i].iov_len;
     }
-    wave->count = 0;
+    st_output_write_pieces(spool->output, pieces, wave->count, &spool->failure);
+    for (; wave->count > 0; wave->count--)
+        g_string_truncate(wave->pieces[wave->count - 1], 0);
 }
 
 static void write_in_background(void *wave, void *data) {
     StSpool *spool = data;
     write_pieces(spool, wave);
-#ifdef SYNC_FILE_RANGE_WRITE
-    /* Start the disk now, so that the final sync has little left to wait for. */
-    off_t unsent = spool->size - spool->size_sent_to_disk;
-    if (unsent >= WRITEBACK_BYTES) {
-        sync_file_range(st_output_fd(spool->output), spool->size_sent_to_disk, unsent,
-                        SYNC_FILE_RANGE_WRITE);
-        spool->size_sent_to_disk = spool->size;
-    }
-#endif
     g_async_queue_push(spool->written, wave);
 }
 
@@ -82,7 +72,10 @@ static bool hand_over(StSpool *spool, GError **error) {
         spool->writer = g_thread_pool_new(write_in_background, spool, 1, TRUE, NULL);
     spool->writing = true;
     spool->printing = wave == spool->waves ? wave + 1 : wave - 1;
+    size_t written = spool->wave_bytes;
     g_thread_pool_push(spool->writer, wave, NULL);
+    /* Not on the writer's thread, which sets the pace. */
+    st_output_start_disk(spool->output, written);
     return true;
 }
 
