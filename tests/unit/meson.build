@@ -7,6 +7,7 @@ unit_tests = [
   'results',
   'filter',
   'wand',
+  'glimpse',
   'halves',
   'project',
   'reader',

@@ -16,6 +16,7 @@ enum {
     MAX_SKIPPED_DIRECTORIES = 64,
     READ_AHEAD_DIRECTORIES = 128,
     FAR_APART_BYTES = 1 << 15,
+    UNEVEN_BYTES = 512, /* as the pages' notes differ in length */
 };
 
 /* In the order of StTiffTag, which is rising. */
@@ -135,20 +136,32 @@ static uint64_t skip_damage(const StTiffFile *file, GArray *pages, uint64_t dama
     return 0;
 }
 
-/* While the spacing holds, asks the disk for the directories to come, so that it fetches many at a
- * time. Close ones arrive by the system's own reading ahead. */
-static void read_ahead(const StTiffFile *file, const GArray *pages, uint64_t *requested) {
+static void request(const StTiffFile *file, uint64_t offset, uint64_t size) {
+    posix_fadvise(file->fd, (off_t)offset, (off_t)size, POSIX_FADV_WILLNEED);
+}
+
+/* While the spacing about holds, asks the disk for the directories to come, so that it fetches many
+ * at a time, and for the note that places this page. Close ones arrive by the system's own reading
+ * ahead. */
+static void read_ahead(const StTiffDirectory *directory, const GArray *pages, guint *requested) {
+    const StTiffFile *file = directory->file;
     if (pages->len < 3)
         return;
     const uint64_t *last = &g_array_index(pages, uint64_t, pages->len - 1);
-    uint64_t spacing = last[0] - last[-1];
-    if (spacing != last[-1] - last[-2] || spacing < FAR_APART_BYTES || spacing > file->size ||
-        *requested > last[0] + READ_AHEAD_DIRECTORIES * spacing)
+    int steps = MIN((int)pages->len - 1, READ_AHEAD_DIRECTORIES);
+    uint64_t spacing = (last[0] - last[-steps]) / steps, latest = last[0] - last[-1];
+    if (spacing < FAR_APART_BYTES || spacing > file->size)
         return;
-    uint64_t offset = MAX(*requested, last[0]);
-    for (int i = 0; i < READ_AHEAD_DIRECTORIES && offset + spacing < file->size; i++) {
-        *requested = offset += spacing;
-        posix_fadvise(file->fd, (off_t)offset, USUAL_DIRECTORY_BYTES, POSIX_FADV_WILLNEED);
+    const StTiffField *note = &directory->fields[ST_TAG_MICRO_MANAGER];
+    if (note->count > offset_size(file))
+        request(file, decode(file, note->value, offset_size(file)),
+                MIN(note->count, FAR_APART_BYTES));
+    if (MAX(spacing, latest) - MIN(spacing, latest) > UNEVEN_BYTES)
+        return;
+    for (; *requested < pages->len + READ_AHEAD_DIRECTORIES; ++*requested) {
+        *requested = MAX(*requested, pages->len);
+        request(file, last[0] + (*requested - pages->len + 1) * spacing - UNEVEN_BYTES,
+                USUAL_DIRECTORY_BYTES + 2 * UNEVEN_BYTES);
     }
 }
 
@@ -156,7 +169,7 @@ GArray *st_tiff_file_pages(const StTiffFile *file, bool *broken) {
     GArray *pages = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     *broken = false;
-    uint64_t requested = 0;
+    guint requested = 0;
     for (uint64_t offset = file->first_directory; offset && pages->len <= ST_MAX_PLANES;) {
         StTiffDirectory directory;
         if (!g_hash_table_add(seen, GSIZE_TO_POINTER(offset))) {
@@ -176,7 +189,7 @@ GArray *st_tiff_file_pages(const StTiffFile *file, bool *broken) {
             extra = st_tiff_integer(&first, ST_TAG_SUBFILE_TYPE, 0) != kind;
         if (!extra)
             g_array_append_val(pages, offset);
-        read_ahead(file, pages, &requested);
+        read_ahead(&directory, pages, &requested);
         offset = directory.next;
     }
     return pages;
