@@ -62,7 +62,7 @@ CASES = {
     "bits-16": Case(Clip("16.tif", 500, "--depth 16")),
     "frame-128": framed(128, 2000, 64),
     "frame-1024": framed(1024, 200, 512),
-    "frame-4096": framed(4096, 24, 512),
+    "frame-4096": framed(4096, 48, 512),
     "h264": Case(H264),
     "hevc": Case(Clip("hevc.mp4", 200, "--codec libx265 --crf 20")),
     "mjpeg": Case(Clip("mjpeg.avi", 200, "--codec mjpeg")),

@@ -2,8 +2,10 @@
 
 import csv
 import fnmatch
-import shutil
+import tempfile
+import zlib
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import clips
@@ -11,10 +13,11 @@ import peers
 import tifffile
 from cases import CASES, grid
 from checks import check_tracks
-from programs import Jobs, run, seconds_of
+from programs import Jobs, run, seconds_of, time_program
 
 GOAL = 3
-PEER_SECONDS = 8  # what a case's frames would take the peer; it cuts the heavy cases short
+# The most that a case's frames would take the peer, which cuts the heavy cases short.
+CPU_PEER_SECONDS, GPU_PEER_SECONDS = 8, 3
 GPU_LENGTHS = 6  # a GPU's movies are this much longer, or its buffers would cost more than its work
 PLATES = {
     "batch": ["--rois", "regions.csv"],
@@ -92,7 +95,8 @@ class Matrix:
         peer = self.time_peer(sample, case.boxes, case.settings)
         frames = length_of(case.clip, self.on_gpu)
         if isinstance(case.clip, clips.Clip):
-            frames = min(frames, max(int(PEER_SECONDS / peer), 64))
+            seconds = GPU_PEER_SECONDS if self.on_gpu else CPU_PEER_SECONDS
+            frames = min(frames, max(int(seconds / peer), 64))
         self.best("track", case, 2)  # starts the driver, and loads FFmpeg
         reading, whole = self.best("read", case, frames), self.best("track", case, frames)
         check_tracks(case, "tracks.csv", whole.ok)
@@ -106,15 +110,12 @@ class Matrix:
         marking = ["--rois", "regions.csv", "--save-project", "plate.spiraltrack"]
         run("spiraltrack", "track", movies[0], *marking)
         peer = self.time_peer(tifffile.imread(movies[0], key=range(10)), boxes, {})
-        words = ["batch", *movies, *options, "-o", "plate"]
-        words += ["--device", self.device, "--threads", self.threads]
-        seconds = []
-        for _ in range(self.repeats):
-            shutil.rmtree("plate", ignore_errors=True)
-            seconds.append(seconds_of(lambda: run("spiraltrack", *words)))
+        words = ["batch", *movies, *options, "--device", self.device, "--threads", self.threads]
+        folders = [tempfile.mkdtemp(dir=".") for _ in range(self.repeats)]
+        seconds = [seconds_of(partial(run, "spiraltrack", *words, "-o", f)) for f in folders]
         for movie in movies:
             for row in csv.DictReader(
-                Path("plate", movie).with_suffix(".csv").read_text().splitlines()
+                Path(folders[0], movie).with_suffix(".csv").read_text().splitlines()
             ):
                 assert row["status"] == "ok"
                 assert abs(float(row["dx"]) - int(row["frame"]) // 10) < 0.1
@@ -143,3 +144,26 @@ def time_matrix(arguments):
             print(f"| {name} | WRONG: {fault!r} |", flush=True)
             faults += 1
     assert not faults
+
+
+def time_auto(arguments):
+    """The whole program on each device. The CPU's short movies take about as long as a GPU's start,
+    where the choice is hardest."""
+    names = choose(CASES, arguments.cases)
+    make_clips(names, on_gpu=False)
+    print("| Case | CPU, s | GPU | `auto` | It took | Over the better |\n|---|---|---|---|---|---|")
+    for name in names:
+        case = CASES[name]
+        write_regions(case.boxes, case.shape)
+        pairs = setting_words(case, case.clip.length)
+        words = ["track", case.clip.path, "--rois", "regions.csv", "--threads", arguments.threads]
+        words += [word if i % 2 else f"--{word}" for i, word in enumerate(pairs)]
+        runs, digests = {}, set()
+        for device in ("cpu", "cuda", "auto"):
+            runs[device] = time_program(*words, "--device", device, repeats=arguments.repeats)
+            digests.add(zlib.crc32(Path("tracks.csv").read_bytes()))
+        assert len(digests) == 1, f"{name}: the tracks differ"
+        cpu, gpu, auto = (done.seconds for done in runs.values())
+        cells = [f"{seconds:.2f}" for seconds in (cpu, gpu, auto)]
+        cells += ["GPU" if "on cuda" in runs["auto"].summary else "CPU"]
+        print(f"| {name} | {' | '.join(cells)} | {auto / min(cpu, gpu) - 1:+.0%} |", flush=True)

@@ -37,6 +37,17 @@ def best_of(count, function):
     return min(seconds_of(function) for _ in range(count))
 
 
+def time_program(*words, repeats, env=None):
+    """From the start of `spiraltrack` to its end, writing tracks.csv."""
+    runs = []
+    for _ in range(repeats):
+        Path("tracks.csv").unlink(missing_ok=True)
+        began = time.perf_counter()
+        summary = run("spiraltrack", *words, "-o", "tracks.csv", env=env).stderr
+        runs.append(SimpleNamespace(seconds=time.perf_counter() - began, summary=summary))
+    return min(runs, key=lambda done: done.seconds)
+
+
 class Jobs:
     """A running time-jobs.c."""
 

@@ -10,8 +10,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-BUILD = Path(os.environ.get("SPIRALTRACK_BUILD", Path(__file__).resolve().parents[2] / "build"))
-PROGRAM = BUILD / "src/cli/spiraltrack"
+from programs import locate
+
 REGIONS = 512
 
 READ = "import pandas; rows = pandas.read_csv('tracks.csv')"
@@ -45,12 +45,12 @@ def run(command, folder):
 
 
 def spiraltrack(line, folder):
-    return run([PROGRAM, *line.split(), "--threads=1", "--quiet"], folder)
+    return run([locate("spiraltrack"), *line.split(), "--threads=1", "--quiet"], folder)
 
 
 def time_length(frames, parent, with_peers):
     with tempfile.TemporaryDirectory(dir=parent) as folder:
-        run([BUILD / "tests/bench/time-results", REGIONS, frames, "tracks.csv"], folder)
+        run([locate("time-results"), REGIONS, frames, "tracks.csv"], folder)
         figures = {line: spiraltrack(line, folder) for line in ON_TRACKS}
         if with_peers:
             figures["pandas.read_csv"] = run([sys.executable, "-c", READ], folder)
@@ -64,12 +64,15 @@ def time_length(frames, parent, with_peers):
 def main(frames=100_000, parent=None):
     lengths = int(frames) // 10, int(frames)
     short, long = (time_length(length, parent, length == lengths[0]) for length in lengths)
-    print(f"| Command | {lengths[0]:,} frames | {lengths[1]:,} frames |\n|---|---|---|")
+    print(
+        f"| Command | {lengths[0]:,} frames | {lengths[1]:,} frames | Growth |\n|---|---|---|---|"
+    )
     for name in short:
         cells = [
             "{:.2f} s, {:.0f} MB".format(*one[name]) if name in one else "" for one in (short, long)
         ]
-        print("|", " | ".join([name, *cells]), "|")
+        growth = f"{long[name][0] / short[name][0]:.1f}" if name in long else ""
+        print("|", " | ".join([name, *cells, growth]), "|")
 
 
 if __name__ == "__main__":

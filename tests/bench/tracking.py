@@ -2,6 +2,7 @@
 
     python3 tests/bench/tracking.py cpu|gpu|memory|precision
     python3 tests/bench/tracking.py matrix [CASE...] [--device cuda]
+    python3 tests/bench/tracking.py auto [CASE...]
 
 `cpu` and `gpu` time the reference workload. A CASE is a name from cases.py, `batch`, or a pattern
 such as 'size-*'. A GPU's peer needs PyTorch. The files go to TMPDIR: 4 GB, or 20 for a GPU.
@@ -20,21 +21,16 @@ import peers
 from cases import CASES, H264, PLAIN, REFERENCE
 from checks import check_tracks
 from clips import first_frames
-from matrix import time_matrix, write_regions
-from programs import BUILD, ROOT, best_of, locate, run, seconds_of
+from matrix import time_auto, time_matrix, write_regions
+from programs import BUILD, ROOT, best_of, locate, run, time_program
 
 
 def track(case, *options, env=None, repeats=2):
-    """Seconds from the program's start to its end."""
     write_regions(case.boxes)
-    words = ["track", case.clip.path, "--rois", "regions.csv", "-o", "tracks.csv", *options]
-    seconds, runs = [], []
-    for _ in range(repeats):
-        Path("tracks.csv").unlink(missing_ok=True)
-        seconds.append(seconds_of(lambda: runs.append(run("spiraltrack", *words, env=env))))
-    percent_ok = runs[-1].stderr.split("% ok")[0].split()[-1]
-    check_tracks(case, "tracks.csv", float(percent_ok) / 100)
-    return min(seconds)
+    words = ["track", case.clip.path, "--rois", "regions.csv", *options]
+    done = time_program(*words, repeats=repeats, env=env)
+    check_tracks(case, "tracks.csv", float(done.summary.split("% ok")[0].split()[-1]) / 100)
+    return done.seconds
 
 
 def report(name, ours, peer):
@@ -137,6 +133,7 @@ def main():
         "gpu": time_gpu,
         "memory": measure_memory,
         "matrix": time_matrix,
+        "auto": time_auto,
         "precision": measure_precision,
     }
     parser = argparse.ArgumentParser(
