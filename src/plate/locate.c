@@ -13,7 +13,8 @@
 
 enum {
     MAX_ANCHORS = 8,
-    KEPT_PEAKS = 32, /* of an anchor's best, and as many of its nearest */
+    SURE_ANCHORS = 3, /* so many that agree, and have no look-alikes, spare the search for more */
+    KEPT_PEAKS = 32,  /* of an anchor's best, and as many of its nearest */
 };
 
 #define PEAK_FLOOR 0.3f
@@ -22,6 +23,7 @@ enum {
 /* What a region's score loses for lying a whole reach from where the others put it. */
 #define STRAIN_COST 0.05
 #define LEAST_CLEAR_LEAD 0.04
+#define LEAST_SURE_LEAD 0.25
 
 typedef struct {
     int frame;
@@ -222,6 +224,19 @@ static void thin_out(GArray *matches) {
     g_array_set_size(matches, MIN(good, 2 * KEPT_PEAKS));
 }
 
+static bool anchors_are_sure(const Search *search) {
+    for (unsigned a = 0; a < search->peaks->len; a++) {
+        const GArray *list = search->peaks->pdata[a], *first = search->peaks->pdata[0];
+        const Match *matches = (const Match *)list->data;
+        double rival = list->len > 1 ? matches[1].score : PEAK_FLOOR;
+        if (!list->len || matches[0].score - rival < LEAST_SURE_LEAD ||
+            distance(matches[0].shift, g_array_index(first, Match, 0).shift) >
+                ST_DEFAULT_RADIUS / 2.0)
+            return false;
+    }
+    return true;
+}
+
 static bool seek_anchors(Search *search, GError **error) {
     const StLocator *locator = search->locator;
     g_autoptr(GArray) usable = g_array_new(false, false, sizeof(int));
@@ -232,15 +247,18 @@ static bool seek_anchors(Search *search, GError **error) {
         return st_fail(error, ST_ERROR_INPUT,
                        _("The project's regions hold nothing to find them by"));
     search->anchor_count = (int)MIN(usable->len, MAX_ANCHORS);
-    for (int a = 0; a < search->anchor_count; a++) {
-        search->anchors[a] =
-            g_array_index(usable, int, (2 * a + 1) * usable->len / (2 * search->anchor_count));
+    for (int a = 0, count = search->anchor_count; a < search->anchor_count; a++) {
+        /* Of a full set, the first three come from the list's start, middle and end. */
+        int turn = count == MAX_ANCHORS ? 3 * a % count : a;
+        search->anchors[a] = g_array_index(usable, int, (2 * turn + 1) * usable->len / (2 * count));
         GArray *matches =
             seek(search, search->anchors[a], (StPoint){0}, INFINITY, PEAK_FLOOR, error);
         if (!matches)
             return false;
         thin_out(matches);
         g_ptr_array_add(search->peaks, matches);
+        if (count == MAX_ANCHORS && a + 1 == SURE_ANCHORS && anchors_are_sure(search))
+            search->anchor_count = SURE_ANCHORS;
     }
     return true;
 }
