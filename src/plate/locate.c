@@ -1,6 +1,5 @@
 /* First the shift of the whole arrangement, from a few regions sought everywhere; then each region
- * near where that shift puts it. Sought alone, two like pillars would both land on the better one.
- */
+ * near where that shift puts it. Sought alone, two like pillars would land on the better one. */
 #include "plate/locate.h"
 
 #include "core/error.h"

@@ -1,5 +1,4 @@
-/* A record holds one digest of a movie's inputs, options and outputs, and its part of the summary.
- */
+/* A record holds a digest of a movie's inputs, options and outputs, and its rows of summary. */
 #include "config.h"
 #include "plate/movie.h"
 

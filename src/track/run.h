@@ -21,7 +21,7 @@ typedef struct {
     int reference_frame; /* the one used: later than planned if that is damaged */
     size_t rows, ok_rows;
     double seconds;
-    double engine_seconds; /* the part spent tracking; in the summary only */
+    double engine_seconds; /* of which tracking took so many; set in the summary only */
     char device[192];      /* such as "CPU (avx512, 16 threads)" */
 } StRunProgress;
 

@@ -1,19 +1,19 @@
 """Times the reader alone, beside OpenCV's VideoCapture and tifffile, and prints a table.
 
-    python3 tests/bench/reading.py build [--gpu] [--frames N] [MOVIE...]
+    python3 tests/bench/reading.py [--gpu] [--frames N] [MOVIE...]
 
 Without movies it makes its own with `spiraltrack synth`, in the temporary folder.
 """
 
 import argparse
 import json
-import subprocess
 import tempfile
 import time
 from pathlib import Path
 
 import cv2
 import tifffile
+from programs import run
 
 # The file's name, its share of --frames, and options for synth.
 CLIPS = [
@@ -43,9 +43,9 @@ def peer_rate(path):
     return count / (time.perf_counter() - start)
 
 
-def report(program, path, options):
+def report(path, options):
     start = time.perf_counter()
-    summary = json.loads(subprocess.check_output([program, *options, path]))
+    summary = json.loads(run("read-frames", *options, path).stdout)
     whole_s, frames = time.perf_counter() - start, summary["frames"]
     print(
         f"| {path.name} | {frames} | {path.stat().st_size / frames / 1000:.1f} "
@@ -57,26 +57,30 @@ def report(program, path, options):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("build", type=Path, help="the build folder, or one with the programs")
     parser.add_argument("movies", type=Path, nargs="*")
     parser.add_argument("--gpu", action="store_true", help="deliver into the GPU's memory")
     parser.add_argument("--frames", type=int, default=4000, help="of the longest made clip")
     given = parser.parse_intermixed_args()
-    reader, spiraltrack = (
-        next(path for path in given.build.rglob(name) if path.is_file())
-        for name in ("read-frames", "spiraltrack")
-    )
     options = ["--gpu"] if given.gpu else []
     print("| Movie | Frames | KB a frame | Frames/s | With start-up | On NVDEC | Peer |")
     print("|---|---|---|---|---|---|---|")
     for movie in given.movies:
-        report(reader, movie, options)
+        report(movie, options)
     for name, share, synth_options in [] if given.movies else CLIPS:
         with tempfile.TemporaryDirectory() as folder:
             path, frames = Path(folder, name), str(int(share * given.frames))
-            command = [spiraltrack, "synth", "-o", path, "--frames", frames, *synth_options]
-            subprocess.run([*command, "--loop", "100"], check=True, capture_output=True)
-            report(reader, path, options)
+            run(
+                "spiraltrack",
+                "synth",
+                "-o",
+                path,
+                "--frames",
+                frames,
+                "--loop",
+                100,
+                *synth_options,
+            )
+            report(path, options)
 
 
 if __name__ == "__main__":

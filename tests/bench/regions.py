@@ -1,10 +1,8 @@
 """Times placement beside OpenCV and the table reader beside pandas, each on one core.
 
-Usage: python3 tests/bench/regions.py [BUILD_FOLDER]
+Usage: python3 tests/bench/regions.py
 """
 
-import subprocess
-import sys
 import tempfile
 import time
 from functools import partial
@@ -14,14 +12,13 @@ import cv2
 import numpy as np
 import pandas
 import tifffile
+from programs import run
 
-PROGRAM = Path(sys.argv[1] if len(sys.argv) > 1 else "build") / "tests/bench/time-regions"
 ROWS = 2_000_000
 
 
 def ours(*arguments):
-    command = [PROGRAM, *map(str, arguments)]
-    return min(float(subprocess.check_output(command)) for _ in range(3))
+    return min(float(run("time-regions", *arguments).stdout) for _ in range(3))
 
 
 def peer(job):

@@ -176,7 +176,6 @@ static bool has_broken_slice(const AVCodecParameters *codec, const uint8_t *data
 }
 
 bool st_bitstream_is_broken(const AVCodecParameters *codec, const uint8_t *data, int size) {
-
     switch (codec->codec_id) {
     case AV_CODEC_ID_H264:
     case AV_CODEC_ID_HEVC:

@@ -31,8 +31,8 @@ typedef struct {
     StBitstream bitstream;
     GByteArray *bytes;
     bool is_avi;
-    bool stored_as_read; /* the last packet checked lay just behind the demuxer, as later ones will
-                          */
+    /* The last packet checked lay just behind the demuxer, as later ones will. */
+    bool stored_as_read;
     bool lacks_pts;
     GArray *decoding_stamps; /* these stand in where presentation stamps are lacking */
     int64_t spool_size;
