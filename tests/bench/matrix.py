@@ -77,7 +77,7 @@ class Matrix:
             return peers.opencv_ecc(frames[:3], boxes, self.threads)
         if self.on_gpu:
             return peers.pytorch(frames, boxes, radius)
-        return peers.opencv(frames[: 2 + 1024 // len(boxes)], boxes, self.threads, radius)
+        return peers.opencv(frames, boxes, self.threads, radius)
 
     def best(self, job, case, frames):
         words = [job, case.clip.path, "regions.csv", "tracks.csv", *setting_words(case, frames)]

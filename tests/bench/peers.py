@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle, islice
 
 import cv2
 import numpy as np
@@ -24,16 +25,18 @@ def best_offset(pattern, window):
 def on_threads(match, frames, boxes, threads, radius):
     cv2.setNumThreads(1)
     frames = as_opencv_takes(frames)
+    # Few regions go round the frames again, so that every timing is long enough to trust.
+    count = 2 + 2_000_000 // sum(max(width * height, 1024) for *_, width, height in boxes)
 
     def follow(share):
         for box in share:
             pattern = cut(frames[0], box)
-            for frame in frames[1:]:
+            for frame in islice(cycle(frames[1:]), count):
                 match(pattern, cut(frame, box, radius)[:-1, :-1])
 
     with ThreadPoolExecutor(threads) as pool:
         shares = [boxes[i::threads] for i in range(min(threads, len(boxes)))]
-        return best_of(3, lambda: list(pool.map(follow, shares))) / (len(frames) - 1)
+        return best_of(3, lambda: list(pool.map(follow, shares))) / count
 
 
 def opencv(frames, boxes, threads, radius=16):
