@@ -4,6 +4,8 @@
 #include "plate/locate.h"
 #include "plate/plate.h"
 
+#include <malloc.h>
+
 static char *folder, *project, *min_match, *layout, *figure_format, *part;
 static char **measure_lists;
 static gboolean fixed_regions, force;
@@ -86,6 +88,12 @@ static bool read_options(StPlateOptions *plate, GError **error) {
            choose_measures(plate, error);
 }
 
+/* Each movie needs the buffers that the last one freed, and fresh pages are slow to touch. */
+static void keep_freed_memory(void) {
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);
+}
+
 static bool run(const CliCall *call, GError **error) {
     Tally tally = {.call = call};
     StPlateOptions plate = {.inputs = call->arguments,
@@ -102,6 +110,7 @@ static bool run(const CliCall *call, GError **error) {
                             .warn = warn,
                             .report = report,
                             .data = &tally};
+    keep_freed_memory();
     if (!read_options(&plate, error) || !st_plate_run(&plate, error))
         return false;
     int failed = tally.counts[ST_MOVIE_FAILED];

@@ -18,9 +18,9 @@ static int step_of(int level) {
 
 static uint8_t index_of(uint32_t colour) {
     int red = colour >> 16 & 255, green = colour >> 8 & 255, blue = colour & 255;
-    return red == green && green == blue
-               ? red * GREYS / 256
-               : GREYS + (step_of(red) * STEPS + step_of(green)) * STEPS + step_of(blue);
+    if (G_LIKELY(((colour ^ colour >> 8) & 0xFFFF) == 0))
+        return blue * GREYS / 256;
+    return GREYS + (step_of(red) * STEPS + step_of(green)) * STEPS + step_of(blue);
 }
 
 void st_palette_reduce(cairo_surface_t *image, uint8_t *pixels, size_t row_stride) {

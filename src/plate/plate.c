@@ -9,6 +9,8 @@
 enum {
     /* Each movie under way has its own buffers; further cores go to threads within a movie. */
     MAX_AT_ONCE = 16,
+    /* While one movie waits for the disk to take its files, another has the core. */
+    MOVIES_PER_CORE = 2,
     /* While one movie is opened and written, another keeps the card busy. */
     MOVIES_PER_CARD = 4,
 };
@@ -136,7 +138,8 @@ static bool run_movies(StPlate *plate, GError **error) {
         return false;
     int wanted =
         schedule.device.gpu_count ? MOVIES_PER_CARD * schedule.device.gpu_count : MAX_AT_ONCE;
-    schedule.at_once = MAX(1, MIN(MIN(wanted, schedule.threads), (int)queue->len));
+    int allowed = settings->threads ? settings->threads : MOVIES_PER_CORE * schedule.threads;
+    schedule.at_once = MAX(1, MIN(MIN(wanted, allowed), (int)queue->len));
     g_autoptr(StWorkers) workers = st_workers_new(schedule.at_once);
     st_workers_run(workers, (int)queue->len, run_movie, &schedule);
     return true;

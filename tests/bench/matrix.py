@@ -13,7 +13,7 @@ import peers
 import tifffile
 from cases import CASES, grid
 from checks import check_tracks
-from programs import Jobs, run, seconds_of, time_program
+from programs import CORES, Jobs, run, seconds_of, time_program
 
 GOAL = 3
 # The most that a case's frames would take the peer, which cuts the heavy cases short.
@@ -110,7 +110,8 @@ class Matrix:
         marking = ["--rois", "regions.csv", "--save-project", "plate.spiraltrack"]
         run("spiraltrack", "track", movies[0], *marking)
         peer = self.time_peer(tifffile.imread(movies[0], key=range(10)), boxes, {})
-        words = ["batch", *movies, *options, "--device", self.device, "--threads", self.threads]
+        words = ["batch", *movies, *options, "--device", self.device]
+        words += ["--threads", self.threads] if self.threads != CORES else []
         folders = [tempfile.mkdtemp(dir=".") for _ in range(self.repeats)]
         seconds = [seconds_of(partial(run, "spiraltrack", *words, "-o", f)) for f in folders]
         for movie in movies:

@@ -12,6 +12,7 @@ from types import SimpleNamespace
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("SPIRALTRACK_BUILD", ROOT / "build")).resolve()
 DATA = Path(os.environ.get("SPIRALTRACK_DATA", ROOT.parent / "shared/data")).resolve()
+CORES = len(os.sched_getaffinity(0))
 SEARCH_PATH = os.pathsep.join([f"{BUILD}/src/cli", f"{BUILD}/tests/bench", os.environ["PATH"]])
 
 

@@ -22,7 +22,7 @@ from cases import CASES, H264, PLAIN, REFERENCE
 from checks import check_tracks
 from clips import first_frames
 from matrix import time_auto, time_matrix, write_regions
-from programs import BUILD, ROOT, best_of, locate, run, time_program
+from programs import BUILD, CORES, ROOT, best_of, locate, run, time_program
 
 
 def track(case, *options, env=None, repeats=2):
@@ -141,7 +141,7 @@ def main():
     )
     parser.add_argument("job", choices=jobs)
     parser.add_argument("cases", nargs="*")
-    parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
+    parser.add_argument("--threads", type=int, default=CORES)
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--repeats", type=int, default=1, help="of each case; the fastest counts")
     parser.add_argument("--frames", type=int, default=30000, help="of the long movies for `gpu`")
