@@ -68,7 +68,7 @@ static void judged(void *self, void *data) {
             entry->quality = check->qualities[i];
         }
     }
-    st_session_notify(self, ST_CHANGED_REVIEW);
+    st_session_notify(self, ST_CHANGED_REVIEW | ST_CHANGED_WARNINGS);
 }
 
 static void compared(void *self, void *data) {
@@ -80,7 +80,7 @@ static void compared(void *self, void *data) {
             entry->halves_differ = check->differ[i];
         }
     }
-    st_session_notify(self, ST_CHANGED_REVIEW);
+    st_session_notify(self, ST_CHANGED_REVIEW | ST_CHANGED_WARNINGS);
 }
 
 /* Whatever stops a check also stops the picture or the tracking, which tell the user. */

@@ -42,7 +42,8 @@ typedef enum {
     ST_CHANGED_PICTURE = 1 << 9, /* or its levels */
     ST_CHANGED_RANGE = 1 << 10,
     ST_CHANGED_ACTIVITIES = 1 << 11,
-    ST_CHANGED_ALL = (1 << 12) - 1,
+    ST_CHANGED_WARNINGS = 1 << 12, /* of the entries; comes with ST_CHANGED_REVIEW */
+    ST_CHANGED_ALL = (1 << 13) - 1,
 } StChange;
 
 #define ST_TYPE_SESSION (st_session_get_type())

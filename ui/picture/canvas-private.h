@@ -25,6 +25,7 @@ struct _StCanvas {
     double zoom;
     StPoint centre, middle; /* the point in the middle, and the same as a screen point */
     bool fitted;
+    bool drew_all_rows; /* up to the frame shown */
 
     StPoint screen_pointer; /* NaN while it is elsewhere */
     double pinch_zoom;

@@ -120,6 +120,14 @@ static void reveal_current(StCanvas *self) {
         st_canvas_pan(self, self->middle.x - point.x, self->middle.y - point.y);
 }
 
+static bool has_all_rows(const StSession *session) {
+    int position = st_session_position(session, st_session_shown_frame(session));
+    for (int i = 0; i < st_session_count(session); i++)
+        if (st_session_entry(session, i)->scanned <= position)
+            return false;
+    return true;
+}
+
 static void session_changed(StCanvas *self, StChange change) {
     if (!self->session->movie)
         return;
@@ -131,7 +139,11 @@ static void session_changed(StCanvas *self, StChange change) {
         reveal_current(self);
     if (change & ST_CHANGED_ACTIVITIES)
         st_canvas_judge_draft(self);
-    if (change & ~(ST_CHANGED_ACTIVITIES | ST_CHANGED_FRAME | ST_CHANGED_RANGE))
+    StChange unseen = ST_CHANGED_ACTIVITIES | ST_CHANGED_FRAME | ST_CHANGED_RANGE;
+    /* While tracking goes on past this frame, nothing on it changes. */
+    if (self->drew_all_rows && has_all_rows(self->session))
+        unseen |= ST_CHANGED_ROWS | ST_CHANGED_REVIEW;
+    if (change & ~unseen)
         st_canvas_changed(self);
 }
 
@@ -148,6 +160,7 @@ static void st_canvas_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
     StCanvas *self = ST_CANVAS(widget);
     if (!self->session->picture)
         return;
+    self->drew_all_rows = has_all_rows(self->session);
     int scale = gtk_widget_get_scale_factor(widget);
     StPoint corner = st_canvas_to_screen(self, (StPoint){-0.5, -0.5});
     cairo_surface_t *surface = st_surface_new(widget);
