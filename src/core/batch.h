@@ -1,6 +1,7 @@
 /* Grey frames, a batch at a time, in host or device memory. */
 #pragma once
 
+#include "core/sample.h"
 #include "gpu/gpu.h"
 #include "spiraltrack.h"
 
@@ -50,8 +51,5 @@ static inline uint8_t *st_batch_row(const StBatch *batch, int frame, int y) {
 
 /* One pixel of a host batch. */
 static inline float st_batch_sample(const StBatch *batch, int frame, int x, int y) {
-    const void *row = st_batch_row(batch, frame, y);
-    return batch->format.type == ST_SAMPLE_U8    ? ((const uint8_t *)row)[x]
-           : batch->format.type == ST_SAMPLE_U16 ? ((const uint16_t *)row)[x]
-                                                 : ((const float *)row)[x];
+    return st_row_sample(st_batch_row(batch, frame, y), x, batch->format.type);
 }

@@ -1,13 +1,11 @@
 /* Single pixels of a frame, for host and device code. */
 #pragma once
 
+#include "core/sample.h"
 #include "track/numbers.h"
 
 ST_INLINE float st_raw_sample(const StImage *image, int x, int y, StSampleType type) {
-    const uint8_t *row = ST_GLOBAL(image->pixels) + (ptrdiff_t)y * image->stride;
-    return type == ST_SAMPLE_U8    ? (float)row[x]
-           : type == ST_SAMPLE_U16 ? (float)((const uint16_t *)row)[x]
-                                   : ((const float *)row)[x];
+    return st_row_sample(ST_GLOBAL(image->pixels) + (ptrdiff_t)y * image->stride, x, type);
 }
 
 ST_INLINE void st_set_sample(void *row, int x, StSampleType type, float value) {
