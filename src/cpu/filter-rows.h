@@ -79,10 +79,6 @@ static inline size_t st_scratch_floats(const StOp *op, int width) {
 /* Neighbours are counted in different copies, so that equal ones do not wait for each other. */
 typedef uint32_t StBinCounts[4][ST_BINS + 16];
 
-enum {
-    ST_MATCH_LANES = 8,
-};
-
 typedef struct {
     double origins[2]; /* taken off t and w, so that a flat picture's sums are exactly zero */
     double lanes[ST_MATCH_SUMS][ST_MATCH_LANES];

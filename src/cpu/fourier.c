@@ -1,6 +1,7 @@
 #include "cpu/fourier.h"
 
 #include "cpu/filter-vector.h"
+#include "filter/match-score.h"
 
 enum {
     LANES = FLOAT_LANES,
@@ -273,13 +274,12 @@ ST_INLINE unsigned lanes_set(Vector_u32 flags) {
 static int list_maxima(const float *row, ptrdiff_t stride, int width, float floor, int *columns) {
     int count = 0;
     for (int x = 0; x < width; x += LANES) {
-        Vector_f32 own = load_floats(row + x);
-        Vector_f32 before = load_floats(row + x - 1), after = load_floats(row + x + 1);
-        for (int dx = -1; dx <= 1; dx++) {
-            before = higher_f32(before, load_floats(row - stride + x + dx));
-            after = higher_f32(after, load_floats(row + stride + x + dx));
-        }
-        unsigned peaks = lanes_set((Vector_u32)((own > before) & (own >= after) & (own >= floor)));
+        Vector_f32 own = load_floats(row + x), rival = own;
+        ST_UNROLL
+        for (int i = 0; i < 9; i++)
+            rival = higher_f32(rival, load_floats(row + (i / 3 - 1) * stride + x + i % 3 - 1));
+        unsigned peaks =
+            lanes_set((Vector_u32)((own + 2 * ST_MATCH_ROUNDING >= rival) & (own >= floor)));
         for (; peaks; peaks &= peaks - 1)
             columns[count++] = x + __builtin_ctz(peaks);
     }

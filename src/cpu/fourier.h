@@ -42,8 +42,8 @@ typedef struct {
      * tile. `spectrum` is scratch here. */
     void (*score)(const StFourierPlan *plan, const StFourierTile *tile, float *spectrum,
                   float *scratch, float *scores, size_t score_stride);
-    /* Lists the columns of a row whose score reaches `floor`, is above the neighbours before it and
-     * not below those after. The map has a margin of one row and ST_FOURIER_LEAST_SIDE columns. */
+    /* Lists the columns of a row whose score reaches `floor` and st_may_reach() its neighbours'.
+     * The map has a margin of one row and ST_FOURIER_LEAST_SIDE columns. */
     int (*list_maxima)(const float *row, ptrdiff_t stride, int width, float floor, int *columns);
 } StFourierKernels;
 

@@ -44,7 +44,7 @@ int st_transform_side(int pattern, int positions) {
     return side;
 }
 
-float *st_twiddles_new(int length) {
+static float *new_twiddles(int length) {
     float *twiddles = g_new(float, 2 * length);
     for (int k = 0; k < length; k++) {
         twiddles[2 * k] = (float)cos(2 * G_PI * k / length);
@@ -57,7 +57,7 @@ static void make_tables(StFourierPlan *plan) {
     int *reversed = g_new0(int, plan->height);
     for (int k = 1; k < plan->height; k++)
         reversed[k] = (reversed[k / 2] + k % 2 * plan->height) / 2;
-    plan->twiddles = st_twiddles_new(plan->longest);
+    plan->twiddles = new_twiddles(plan->longest);
     plan->reversed = reversed;
 }
 
@@ -121,6 +121,10 @@ static float *score_row(const StCorrelator *correlator, int y) {
     return (float *)st_batch_row(correlator->map, 0, y + 1);
 }
 
+float st_correlator_rough_score(const StCorrelator *correlator, int x, int y) {
+    return score_row(correlator, y - correlator->area.y)[x - correlator->area.x];
+}
+
 /* About the mean; a whole number for whole pixels, so that their sums stay exact. */
 static float typical_level(const StBatch *frame, StRect box) {
     double sum = 0;
@@ -170,8 +174,8 @@ static void list_peaks(void *data, int band, G_GNUC_UNUSED int worker) {
     }
 }
 
-void st_correlator_add_peaks(StCorrelator *correlator, const StBatch *frame, float floor,
-                             GArray *peaks) {
+void st_correlator_add_candidates(StCorrelator *correlator, const StBatch *frame, float floor,
+                                  GArray *peaks) {
     correlator->frame = frame;
     correlator->floor = floor;
     correlator->peaks = peaks;

@@ -11,12 +11,13 @@ typedef struct StCorrelator StCorrelator;
 StCorrelator *st_correlator_new(const StPattern *pattern, StRect area, int threads, GError **error);
 void st_correlator_free(StCorrelator *correlator);
 
-/* As st_scorer_add_peaks(), for the first frame of a host batch whose pixels are all finite. */
-void st_correlator_add_peaks(StCorrelator *correlator, const StBatch *frame, float floor,
-                             GArray *peaks);
+/* Appends an StScorePeak for each position that reaches `floor` and may be a peak, in the first
+ * frame of a host batch whose pixels are all finite. */
+void st_correlator_add_candidates(StCorrelator *correlator, const StBatch *frame, float floor,
+                                  GArray *peaks);
+
+/* Of that frame; 0 one step outside the area. */
+float st_correlator_rough_score(const StCorrelator *correlator, int x, int y);
 
 /* A power of two no larger than covers all positions, or than gives half of itself to positions. */
 int st_transform_side(int pattern, int positions);
-
-/* The cosine and sine of -2π k / length, for each k below it. Free with g_free(). */
-float *st_twiddles_new(int length);

@@ -1,4 +1,5 @@
-/* The scorer or the correlator proposes places, and the best of those are scored again exactly. */
+/* The scorer or a correlator proposes places, and the best of those are scored again exactly. A
+ * correlator's rounding differs between devices, so it must propose all that could be listed. */
 #include "filter/finder.h"
 
 #include "core/error.h"
@@ -9,19 +10,23 @@
 #include "track/scores.h"
 
 /* How far the proposals' scores may be from the exact ones. */
-static const double ROUNDING = 1e-4, QUANTISING = 0.02;
+static const double ROUNDING = ST_MATCH_ROUNDING, QUANTISING = 0.02;
 
 enum {
     CLIP_ABOVE_RANGES = 5,
     RIVALS_OF_A_PART = 50,
     LONGEST_CLIMB = 8,
+    CANDIDATES_PER_MATCH = 4,
     FEWEST_PIXELS_FOR_FOURIER = 24 * 24,
 };
 
 struct StFinder {
     StScorer *scorer;
-    StCorrelator *correlator;        /* for large rectangles on the CPU */
-    StGpuCorrelator *gpu_correlator; /* the same on a GPU, for a few matches */
+    bool is_large;            /* and a rectangle, for which the correlators are faster */
+    StCorrelator *correlator; /* on the host; made when first needed */
+    StGpuCorrelator *gpu_correlator;
+    int wanted; /* candidates from that: as many as were enough so far */
+    int threads;
     StSearch search;
     StRect part; /* of the region, which the scorer holds */
     bool whole;  /* that part is all of it */
@@ -38,12 +43,17 @@ StFinder *st_finder_new(const StBatch *picture, const StRegion *region, const St
     g_autoptr(StFinder) finder = g_new(StFinder, 1);
     StRect box = region->box;
     int width = MIN(box.width, ST_MAX_REGION_SIDE), height = MIN(box.height, ST_MAX_REGION_SIDE);
-    *finder =
-        (StFinder){.part = {(box.width - width) / 2, (box.height - height) / 2, width, height},
-                   .whole = width == box.width && height == box.height,
-                   .type = picture->format.type,
-                   .search = *search,
-                   .gpu = gpu};
+    *finder = (StFinder){
+        .part = {(box.width - width) / 2, (box.height - height) / 2, width, height},
+        .whole = width == box.width && height == box.height,
+        .type = picture->format.type,
+        .search = *search,
+        .wanted = search->count
+                      ? (int)MIN(CANDIDATES_PER_MATCH * (search->count - 1LL) + 1, INT_MAX)
+                      : INT_MAX,
+        .threads = threads,
+        .gpu = gpu};
+    finder->search.min_score = MAX(search->min_score, 2 * ROUNDING);
     st_pattern_cut(&finder->pattern, picture, region);
     if (!(finder->pattern.high > finder->pattern.low)) {
         g_set_error(error, ST_ERROR, ST_ERROR_INPUT,
@@ -57,12 +67,11 @@ StFinder *st_finder_new(const StBatch *picture, const StRegion *region, const St
     if (!finder->scorer || (gpu && !(finder->stream = st_gpu_stream_new(gpu, error))))
         return NULL;
     int count = finder->pattern.count;
-    bool large = count == box.width * box.height && count >= FEWEST_PIXELS_FOR_FOURIER;
-    if (large && !gpu &&
-        !(finder->correlator = st_correlator_new(&finder->pattern, search->area, threads, error)))
-        return NULL;
-    if (large && gpu && st_gpu_correlator_suits(&finder->pattern, search) &&
-        !(finder->gpu_correlator = st_gpu_correlator_new(&finder->pattern, search, gpu, error)))
+    finder->is_large = count == box.width * box.height && count >= FEWEST_PIXELS_FOR_FOURIER;
+    if (finder->is_large && gpu && st_gpu_correlator_suits(&finder->pattern, search->area) &&
+        !(finder->gpu_correlator =
+              st_gpu_correlator_new(&finder->pattern, search->area,
+                                    (float)(finder->search.min_score - ROUNDING), gpu, error)))
         return NULL;
     return g_steal_pointer(&finder);
 }
@@ -149,10 +158,7 @@ static bool propose_clipped(StFinder *finder, const StBatch *frame, const StBatc
 }
 
 static int compare_matches(const void *first, const void *second) {
-    const StMatch *a = first, *b = second;
-    return a->score != b->score ? (a->score < b->score ? 1 : -1)
-           : a->y != b->y       ? a->y - b->y
-                                : a->x - b->x;
+    return st_compare_matches(first, second);
 }
 
 /* The peaks form a heap, since only the best few of thousands are looked at. */
@@ -183,6 +189,21 @@ static StMatch climb(const StFinder *finder, const StBatch *host, StRect area, S
     return best;
 }
 
+/* Whether a correlator's candidate comes before all its neighbours. */
+static bool is_peak(const StFinder *finder, const StBatch *host, StMatch match) {
+    float own = st_correlator_rough_score(finder->correlator, match.x, match.y);
+    for (int i = 0; i < 9; i++) {
+        StMatch rival = {match.x + i % 3 - 1, match.y + i / 3 - 1, 0};
+        float rough = st_correlator_rough_score(finder->correlator, rival.x, rival.y);
+        if (i == 4 || !(rough > 0 && st_may_reach(rough, own)))
+            continue;
+        rival.score = st_pattern_score(&finder->pattern, host, 0, rival.x, rival.y);
+        if (st_compare_matches(&rival, &match) < 0)
+            return false;
+    }
+    return true;
+}
+
 /* The matches kept so far, by cells so small that each holds one at most. */
 typedef struct {
     GHashTable *cells;
@@ -205,21 +226,31 @@ static bool claim(Occupancy *taken, StMatch match) {
 /* Sorts the matches, and drops those that are too low, overlap a better one or exceed the count. */
 static void keep_best(const StFinder *finder, const StSearch *search, GArray *matches) {
     g_autoptr(GHashTable) cells = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    Occupancy taken = {cells, st_match_reach(finder->pattern.width),
-                       st_match_reach(finder->pattern.height)};
+    Occupancy taken = {cells, (finder->pattern.width + 1) / 2, (finder->pattern.height + 1) / 2};
     g_array_sort(matches, compare_matches);
     StMatch *all = (StMatch *)matches->data;
     int kept = 0;
     for (guint i = 0; i < matches->len && (!search->count || kept < search->count); i++)
-        if (all[i].score >= search->min_score && all[i].score > 0 && claim(&taken, all[i]))
+        if (all[i].score >= search->min_score && claim(&taken, all[i]))
             all[kept++] = all[i];
     g_array_set_size(matches, kept);
 }
 
-/* `doubt` is how far the peaks' scores may be off. */
-static GArray *choose(const StFinder *finder, const StBatch *host, const GArray *peaks, StRect part,
-                      double doubt) {
+typedef enum {
+    FROM_CORRELATOR,
+    FROM_SCORER,           /* peaks, with scores that are only rounded */
+    FROM_QUANTISED_SCORER, /* places near peaks */
+} Proposals;
+
+static double doubt_of(Proposals proposals) {
+    return proposals == FROM_QUANTISED_SCORER ? QUANTISING : ROUNDING;
+}
+
+static GArray *choose(const StFinder *finder, const StBatch *host, const GArray *peaks,
+                      Proposals proposals) {
     const StSearch *search = &finder->search;
+    StRect part = proposals == FROM_CORRELATOR ? (StRect){0} : finder->part;
+    double doubt = doubt_of(proposals);
     int left = (int)peaks->len;
     g_autofree StMatch *heap = g_new(StMatch, left + 1);
     for (int i = 0; i < left; i++) {
@@ -237,7 +268,8 @@ static GArray *choose(const StFinder *finder, const StBatch *host, const GArray 
         match.score = st_pattern_score(&finder->pattern, host, 0, match.x, match.y);
         if (doubt > ROUNDING && match.score + doubt >= MAX(bar, search->min_score))
             match = climb(finder, host, search->area, match);
-        g_array_append_val(seen, match);
+        if (proposals != FROM_CORRELATOR || is_peak(finder, host, match))
+            g_array_append_val(seen, match);
         heap[0] = heap[--left];
         sift_down(heap, left, 0);
         if (!search->count || (int)seen->len < check)
@@ -267,39 +299,68 @@ static GArray *search_frame(StFinder *finder, const StBatch *batch, int frame, G
     const StSearch *search = &finder->search;
     StBatch view = one_frame(batch, frame), host = view;
     g_autoptr(GArray) peaks = g_array_new(FALSE, FALSE, sizeof(StScorePeak));
-    if (finder->correlator && all_pixels_count(&view)) {
-        st_correlator_add_peaks(finder->correlator, &view,
-                                (float)MAX(search->min_score - ROUNDING, ROUNDING), peaks);
-        return choose(finder, &view, peaks, (StRect){0}, ROUNDING);
+    if (!bring_to_host(finder, &host, error))
+        return NULL;
+    if (finder->is_large && all_pixels_count(&host)) {
+        if (!finder->correlator && !(finder->correlator = st_correlator_new(
+                                         &finder->pattern, search->area, finder->threads, error)))
+            return NULL;
+        st_correlator_add_candidates(finder->correlator, &host,
+                                     (float)(search->min_score - ROUNDING), peaks);
+        return choose(finder, &host, peaks, FROM_CORRELATOR);
     }
     bool bytes = finder->type == ST_SAMPLE_U8 && batch->format.type == ST_SAMPLE_U8;
-    double doubt = finder->whole && bytes ? ROUNDING : QUANTISING;
-    double floor = MAX(finder->whole ? search->min_score - doubt : search->min_score / 2, ROUNDING);
-    if (!propose(finder, &view, floor, peaks, error) || !bring_to_host(finder, &host, error) ||
+    Proposals proposals = finder->whole && bytes ? FROM_SCORER : FROM_QUANTISED_SCORER;
+    double floor = MAX(
+        finder->whole ? search->min_score - doubt_of(proposals) : search->min_score / 2, ROUNDING);
+    if (!propose(finder, &view, floor, peaks, error) ||
         !propose_clipped(finder, &view, &host, floor, peaks, error))
         return NULL;
-    return choose(finder, &host, peaks, finder->part, doubt);
+    return choose(finder, &host, peaks, proposals);
+}
+
+/* NULL where a candidate that is not on the shortlist might belong among the matches. */
+static GArray *settle(const StFinder *finder, const StShortlist *shortlist) {
+    g_autoptr(GArray) matches = g_array_new(FALSE, FALSE, sizeof(StMatch));
+    keep_best(finder, &finder->search,
+              g_array_append_vals(matches, shortlist->matches, shortlist->count));
+    bool settled =
+        shortlist->cutoff == 0 ||
+        ((int)matches->len == finder->search.count &&
+         g_array_index(matches, StMatch, matches->len - 1).score >= shortlist->cutoff + ROUNDING);
+    return settled ? g_steal_pointer(&matches) : NULL;
+}
+
+/* Adds the lists of the batch's next frames, or asks for longer shortlists from now on. */
+static bool search_on_gpu(StFinder *finder, const StBatch *batch, GPtrArray *lists,
+                          GError **error) {
+    int frames = 0;
+    const StShortlist *shortlists = st_gpu_correlator_search(
+        finder->gpu_correlator, batch, (int)lists->len, finder->wanted, &frames, error);
+    for (int i = 0; shortlists && i < frames; i++) {
+        GArray *matches = NULL;
+        if (!shortlists[i].is_usable) {
+            if (!(matches = search_frame(finder, batch, (int)lists->len, error)))
+                return false;
+        } else if (!(matches = settle(finder, &shortlists[i]))) {
+            finder->wanted = 2 * shortlists[i].count;
+            break;
+        }
+        g_ptr_array_add(lists, matches);
+    }
+    return shortlists != NULL;
 }
 
 GPtrArray *st_finder_search(StFinder *finder, const StBatch *batch, GError **error) {
     g_autoptr(GPtrArray) lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    const StFound *found = NULL;
-    for (int frame = 0, ready = 0; frame < batch->count; frame++) {
-        if (finder->gpu_correlator && !batch->mask && !ready &&
-            !(found =
-                  st_gpu_correlator_search(finder->gpu_correlator, batch, frame, &ready, error)))
+    while (finder->gpu_correlator && !batch->mask && (int)lists->len < batch->count)
+        if (!search_on_gpu(finder, batch, lists, error))
             return NULL;
-        GArray *matches = NULL;
-        if (ready && found->all_finite) {
-            matches = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(StMatch)),
-                                          found->matches, found->count);
-            keep_best(finder, &finder->search, matches);
-        } else if (!(matches = search_frame(finder, batch, frame, error))) {
+    while ((int)lists->len < batch->count) {
+        GArray *matches = search_frame(finder, batch, (int)lists->len, error);
+        if (!matches)
             return NULL;
-        }
         g_ptr_array_add(lists, matches);
-        if (ready)
-            ready--, found++;
     }
     return g_steal_pointer(&lists);
 }

@@ -20,6 +20,7 @@ StFinder *st_finder_new(const StBatch *picture, const StRegion *region, const St
 void st_finder_free(StFinder *finder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(StFinder, st_finder_free)
 
-/* For each frame of a batch on the finder's device, a GArray of its StMatches, best first. One
- * whose centre lies within a better one is left out. All batches must have one format. */
+/* For each frame of a batch on the finder's device, a GArray of its StMatches, best first and
+ * equals in reading order. One whose centre lies within a better one is left out. All batches must
+ * have one format. */
 GPtrArray *st_finder_search(StFinder *finder, const StBatch *batch, GError **error);

@@ -32,6 +32,24 @@ void st_pattern_clear(StPattern *pattern) {
     g_free(pattern->row);
 }
 
+static void add_lanes(const StMatchSums *sums, double *total) {
+    for (int sum = 0; sum < ST_MATCH_SUMS; sum++) {
+        total[sum] = 0;
+        for (int lane = 0; lane < ST_MATCH_LANES; lane++)
+            total[sum] += sums->lanes[sum][lane];
+    }
+}
+
+void st_pattern_own_sums(const StPattern *pattern, double *total) {
+    const StRowKernels *kernels = ST_CPU_PICK(st_row_kernels, st_cpu_level());
+    StMatchSums sums = {.origins = {pattern->low, pattern->low}};
+    for (int row = 0; row < pattern->height; row++) {
+        const float *own = pattern->pixels + row * pattern->stride;
+        kernels->add_match(own, own, pattern->width, &sums);
+    }
+    add_lanes(&sums, total);
+}
+
 double st_pattern_score(const StPattern *pattern, const StBatch *batch, int frame, int x, int y) {
     const StRowKernels *kernels = ST_CPU_PICK(st_row_kernels, st_cpu_level());
     StSampleType type = batch->format.type;
@@ -47,10 +65,8 @@ double st_pattern_score(const StPattern *pattern, const StBatch *batch, int fram
             sums.origins[1] = isfinite(own[i] + pattern->row[i]) ? pattern->row[i] : NAN;
         kernels->add_match(own, pattern->row, pattern->width, &sums);
     }
-    double total[ST_MATCH_SUMS] = {0};
-    for (int sum = 0; sum < ST_MATCH_SUMS; sum++)
-        for (int lane = 0; lane < ST_MATCH_LANES; lane++)
-            total[sum] += sums.lanes[sum][lane];
+    double total[ST_MATCH_SUMS];
+    add_lanes(&sums, total);
     return 3 * total[0] >= pattern->count ? st_match_score(total) : 0;
 }
 

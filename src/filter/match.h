@@ -21,5 +21,8 @@ void st_pattern_clear(StPattern *pattern);
  * the score is 0 where under a third of the pattern meets pixels that count. */
 double st_pattern_score(const StPattern *pattern, const StBatch *batch, int frame, int x, int y);
 
+/* The ST_MATCH_SUMS of the pattern with itself, as st_pattern_score() adds them. */
+void st_pattern_own_sums(const StPattern *pattern, double *total);
+
 /* A copy of the pixels less their mean, over their norm and `divisor`. Free with g_free(). */
 float *st_pattern_normalised(const StPattern *pattern, double divisor);

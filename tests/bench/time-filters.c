@@ -33,18 +33,23 @@ static StBatch *load_copies(StSource *source, GError **error) {
     return batch && (!gpu || st_gpu_stream_wait(stream, error)) ? g_steal_pointer(&batch) : NULL;
 }
 
+/* Finer than g_get_monotonic_time(). */
+static double now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
 static bool time_work(bool (*work)(void *, StBatch *, GError **), void *tool, StBatch *batch,
                       StSampleType output, GError **error) {
-    gint64 best = G_MAXINT64, begun = g_get_monotonic_time();
-    for (int round = 0; round < 3 || g_get_monotonic_time() - begun < seconds * G_USEC_PER_SEC;
-         round++) {
-        gint64 start = g_get_monotonic_time();
+    double best = INFINITY, begun = now();
+    for (int round = 0; round < 3 || now() - begun < seconds; round++) {
+        double start = now();
         if (!work(tool, batch, error))
             return false;
-        gint64 spent = g_get_monotonic_time() - start;
-        best = MIN(best, spent);
+        best = fmin(best, now() - start);
     }
-    printf("%.3f %zu\n", (double)best / frames, st_sample_size(output));
+    printf("%.3f %zu\n", best * G_USEC_PER_SEC / frames, st_sample_size(output));
     return true;
 }
 

@@ -183,6 +183,7 @@ def test_masked_clutter_holds_no_track_back(spiraltrack, tmp_path, options):
         (np.uint16, (3, 600, 1100), ["--count=40"]),
         (np.uint16, (3, 130, 170), ["--count=99", "--filter=gauss=1"]),
         (np.float32, (4, 250, 130), []),
+        (np.uint8, (70, 90, 140), ["--count=2"]),
     ],
 )
 def test_the_gpu_finds_the_same(gpu, find, dtype, shape, options):
@@ -195,6 +196,57 @@ def test_the_gpu_finds_the_same(gpu, find, dtype, shape, options):
     )
     assert cuda[0].tolist()[:3] == (0, 94.5, 64.5)
     assert cpu.tolist() == cuda.tolist()
+
+
+def tied_scene(name):
+    y, x = np.mgrid[:110, :150]
+    tile = texture((17, 23))
+    return {
+        "copies": tile[y % 17, x % 23],
+        "stripes": tile[0, x % 23],
+        "slanted stripes": tile[0, (x + y) % 23],
+        "ramp": x / 255,
+        "mirrored": texture((110, 150), sigma=9)[y, np.minimum(x, 149 - x)],
+    }[name]
+
+
+def whole_number_matches(frame, fragment, count):
+    """The documented list, from sums without rounding."""
+    windows, pattern = sliding_window_view(frame.astype(int), fragment.shape), fragment.astype(int)
+    n, t, w = pattern.size, pattern.sum(), windows.sum((2, 3))
+    spread = (n * np.einsum("yxij,yxij->yx", windows, windows) - w * w).astype(float)
+    products = n * np.einsum("yxij,ij->yx", windows, pattern) - t * w
+    scores = products / np.sqrt(spread * (n * (pattern**2).sum() - t * t))
+    ranks = np.argsort(-scores.ravel(), kind="stable").argsort().reshape(scores.shape)
+    peaks = np.argwhere((ranks == ndimage.minimum_filter(ranks, 3)) & (scores > 0))
+    kept = []
+    for peak in sorted(peaks, key=lambda peak: ranks[*peak]):
+        if all((2 * abs(peak - other) >= fragment.shape).any() for other in kept):
+            kept.append(peak)
+    return [(x + 15.5, y + 12.5) for y, x in kept[:count]]
+
+
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+@pytest.mark.parametrize("name", ["copies", "stripes", "slanted stripes", "ramp", "mirrored"])
+def test_equal_scores_are_listed_in_reading_order(request, find, name, device):
+    if device == "cuda":
+        request.getfixturevalue("gpu")
+    frame = np.rint(255 * tied_scene(name)).astype(np.uint8)
+    fragment = frame[40:66, 59:91]
+    for count in (1, 7):
+        rows = find(fragment, frame, f"--count={count}", f"--device={device}")
+        assert rows[["x", "y"]].tolist() == whole_number_matches(frame, fragment, count)
+
+
+@pytest.mark.parametrize("name", ["copies", "slanted stripes", "mirrored"])
+@pytest.mark.parametrize(
+    "options", [["--min-score=0.1"], ["--filter=gauss=1.3"], ["--metric=contour"]]
+)
+def test_the_gpu_breaks_ties_alike(gpu, find, name, options):
+    frame = (65535 * tied_scene(name)).astype(np.uint16)
+    for fragment in (frame[30:76, 49:101], frame[40:52, 69:81]):
+        cpu, cuda = (find(fragment, frame, *options, f"--device={d}") for d in ("cpu", "cuda"))
+        assert cpu.tolist() == cuda.tolist() != []
 
 
 def test_the_gpu_tracks_the_same_through_filter_and_mask(gpu, spiraltrack, tmp_path):
