@@ -66,5 +66,6 @@ ST_INLINE StSplit st_best_split(const uint32_t *bins, int first, int count, StTa
 ST_INLINE float st_split_level(StSplit split, StRange range, StSampleType type) {
     double width = 1 / (double)st_bin_scale(range);
     double to_centre = type == ST_SAMPLE_F32 ? width / 2 : width > 1 ? (width - 1) / 2 : 0;
-    return split.merit > 0 ? (float)(range.low + split.middle * width + to_centre) : range.high;
+    float highest = type == ST_SAMPLE_U8 ? UINT8_MAX : range.high;
+    return split.merit > 0 ? (float)(range.low + split.middle * width + to_centre) : highest;
 }

@@ -99,3 +99,10 @@ def test_frames_filters_and_masks_apply(outline, tmp_path):
     (curves,) = outline(frames, "--frames=1", "--filter=gauss=2.5", "--mask=mask.tif")
     np.testing.assert_allclose(np.hypot(*(sampled(curves) - [100, 80]).T), 20, atol=2)
     assert outline(np.full((30, 30), 9, np.uint8)) == []
+
+
+@pytest.mark.parametrize(("dtype", "level"), [(np.uint8, 255), (np.uint16, 7)])
+def test_a_flat_frame_has_a_level_within_its_depth(spiraltrack, tmp_path, dtype, level):
+    tifffile.imwrite(tmp_path / "in.tif", np.full((9, 9), 7, dtype))
+    summary = spiraltrack("outline", "in.tif", "-o", "out.svg", cwd=tmp_path).stderr
+    assert f"level {level}. Contours: 0" in summary
