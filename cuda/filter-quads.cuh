@@ -35,6 +35,20 @@ template <typename Sample> ST_INLINE Raw<Sample> load_raw(const StPlanes &planes
     return *(const Raw<Sample> *)(row_of<Sample>(planes, y) + x);
 }
 
+/* A thread's column of quads. */
+template <typename Sample> struct Column {
+    uint8_t *start;
+    int stride;
+
+    __device__ __forceinline__ Column(const StPlanes &planes, int x, int y)
+        : start((uint8_t *)(row_of<Sample>(planes, y) + x)), stride((int)planes.row_stride) {
+    }
+
+    __device__ __forceinline__ Raw<Sample> &operator[](int row) const {
+        return *(Raw<Sample> *)(start + (uint32_t)(row * stride));
+    }
+};
+
 /* Setting a whole number into the low bits of 2^23 is faster than the conversion instructions. */
 constexpr uint32_t MAGIC_BITS = 0x4b000000;
 constexpr float MAGIC = 8388608;

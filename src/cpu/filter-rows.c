@@ -49,18 +49,13 @@ static bool has_nan(const float *row, int width) {
     return found;
 }
 
-static float sample(const void *row, StSampleType type, int x) {
-    return type == ST_SAMPLE_U8    ? ((const uint8_t *)row)[x]
-           : type == ST_SAMPLE_U16 ? ((const uint16_t *)row)[x]
-                                   : ((const float *)row)[x];
-}
-
 /* Whole numbers cannot hold NaN, so their gaps are known by place. */
 static float sample_or_gap(const StRowJob *job, int x, int y) {
     StSampleType type = st_window_type(job->op);
     bool past = job->op->border == ST_BORDER_INSIDE && (x < 0 || x >= job->width);
-    return type != ST_SAMPLE_F32 && (past || job->row_has_gaps[y]) ? NAN
-                                                                   : sample(job->rows[y], type, x);
+    return type != ST_SAMPLE_F32 && (past || job->row_has_gaps[y])
+               ? NAN
+               : st_row_sample(job->rows[y], x, type);
 }
 
 static void redo_pixel(const StRowJob *job, int x) {
@@ -107,8 +102,8 @@ static void filter(const StRowJob *job) {
     const StOp *op = job->op;
     if (st_op_is_pointwise(op))
         points[op->from](job);
-    else if (st_box_runs(op))
-        running_box(job);
+    else if (st_box_is_whole(op))
+        whole_box(job);
     else if (op->kind == ST_OP_BLUR)
         blur(job);
     else if (op->kind == ST_OP_KERNEL)

@@ -29,19 +29,20 @@ enum {
     ST_SMALL_BLUR = 8
 };
 
-static inline bool st_box_runs(const StOp *op) {
-    return op->sums_exactly && op->radius > 3;
+/* Between these sizes, the blurs of floats are faster. */
+static inline bool st_box_is_whole(const StOp *op) {
+    return op->sums_exactly && (op->radius == 1 || op->radius > 3);
 }
 
 /* Ranks are taken in the input's own type, most sums in floats. */
 static inline StSampleType st_window_type(const StOp *op) {
-    return op->to == ST_SAMPLE_F32 && !st_box_runs(op) ? ST_SAMPLE_F32 : op->from;
+    return op->to == ST_SAMPLE_F32 && !st_box_is_whole(op) ? ST_SAMPLE_F32 : op->from;
 }
 
 /* Kernels that start down the columns pad what that gives them. */
 static inline int st_row_padding(const StOp *op) {
     if (op->kind == ST_OP_BLUR)
-        return st_box_runs(op) ? 0 : MIN(op->radius, ST_SMALL_BLUR);
+        return st_box_is_whole(op) ? 0 : MIN(op->radius, ST_SMALL_BLUR);
     bool by_columns = op->kind == ST_OP_MEDIAN && op->radius <= 2 && !st_op_has_gaps(op);
     return by_columns || st_op_is_separable(op) ? 0 : op->radius;
 }

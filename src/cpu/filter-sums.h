@@ -64,32 +64,40 @@ ST_INLINE void blur_sums(const StRowJob *job, const StOp *op, Reading reading, f
 #undef ALONG
 }
 
-/* Both directions at once, with the columns' sums in registers. Needs padded rows. */
+ST_INLINE Vector_f32 blur_down(const float *const *rows, const float *weights, int radius, int x) {
+    Vector_f32 sum = weights[0] * load_floats(rows[0] + x);
+    ST_UNROLL
+    for (int k = 1; k <= radius; k++)
+        sum = multiply_add(weights[k], load_floats(rows[-k] + x) + load_floats(rows[k] + x), sum);
+    return sum;
+}
+
+/* Both directions at once, with the columns' sums in registers. Those are a vector ahead of their
+ * use, so that the two chains of additions overlap. Needs padded rows. */
 ST_INLINE void small_blur(const StRowJob *job, const StOp *op, int radius, float *out) {
-    const float *rows[2 * ST_SMALL_BLUR + 1];
+    const float *all_rows[2 * ST_SMALL_BLUR + 1], **rows = all_rows + radius;
     float weights[ST_SMALL_BLUR + 1], divisor = op->gain;
+    bool divides = divisor != 1;
     ST_UNROLL
     for (int k = 0; k <= radius; k++) {
         weights[k] = op->weights[k];
-        rows[radius - k] = job->rows[-k], rows[radius + k] = job->rows[k];
+        rows[-k] = job->rows[-k], rows[k] = job->rows[k];
     }
-    Vector_f32 before = {0}, middle = {0};
-    for (int x = -FLOAT_LANES, width = job->width; x < width + FLOAT_LANES; x += FLOAT_LANES) {
-        Vector_f32 after = weights[0] * load_floats(rows[radius] + x), sum = weights[0] * middle;
-        ST_UNROLL
-        for (int k = 1; k <= radius; k++)
-            after = multiply_add(
-                weights[k], load_floats(rows[radius - k] + x) + load_floats(rows[radius + k] + x),
-                after);
+    Vector_f32 before = blur_down(rows, weights, radius, -FLOAT_LANES);
+    Vector_f32 middle = blur_down(rows, weights, radius, 0);
+    Vector_f32 after = blur_down(rows, weights, radius, FLOAT_LANES);
+    for (int x = 0, width = job->width; x < width; x += FLOAT_LANES) {
+        Vector_f32 sum = weights[0] * middle;
         ST_UNROLL
         for (int k = 1; k <= radius; k++)
             sum = multiply_add(
                 weights[k], slide(before, middle, FLOAT_LANES - k) + slide(middle, after, k), sum);
-        if (divisor != 1)
+        if (divides)
             sum /= divisor;
-        if (x > 0)
-            *(Vector_f32 *)(out + x - FLOAT_LANES) = sum;
+        *(Vector_f32 *)(out + x) = sum;
         before = middle, middle = after;
+        if (x + FLOAT_LANES < width)
+            after = blur_down(rows, weights, radius, x + 2 * FLOAT_LANES);
     }
 }
 
@@ -170,6 +178,45 @@ static void running_box(const StRowJob *job) {
     INDEPENDENT
     for (int x = 0; x < width; x++)
         out[x] = (float)(int32_t)(line[x + radius] - line[x - radius - 1]) / area;
+}
+
+ST_INLINE Vector_u32 three_rows(const void *const *rows, int x, StSampleType type) {
+    return load_widened(rows[0], x, type) + load_widened(rows[1], x, type) +
+           load_widened(rows[2], x, type);
+}
+
+/* Straight from the frame's rows, in one pass. */
+ST_INLINE void box_of_nine(const StRowJob *job, StSampleType type) {
+    const void *rows[] = {job->rows[-1], job->rows[0], job->rows[1]};
+    int width = job->width;
+    Vector_u32 past_edge[2];
+    for (int side = 0; side < 2; side++) {
+        int x = st_border_index(job->op->border, side ? width : -1, width);
+        past_edge[side] = (Vector_u32){0} + (x < 0 ? 0 : three_rows(rows, x, type)[0]);
+    }
+    Vector_f32 before = (Vector_f32)past_edge[0], middle = (Vector_f32)three_rows(rows, 0, type);
+    float *out = job->out;
+    for (int x = 0; x < width; x += FLOAT_LANES) {
+        Vector_f32 after = (Vector_f32)three_rows(rows, x + FLOAT_LANES, type);
+        Vector_f32 left = slide(before, middle, FLOAT_LANES - 1), right = slide(middle, after, 1);
+        if (x + FLOAT_LANES >= width)
+            right = BLEND(right, past_edge[1], only_lane(width - 1 - x, sizeof(float)));
+        Vector_f32 sum = __builtin_convertvector(
+            (Vector_i32)left + (Vector_i32)middle + (Vector_i32)right, Vector_f32);
+        /* One correction makes this the rounded quotient, sooner than a division would. */
+        Vector_f32 guess = sum * (1.F / 9);
+        *(Vector_f32 *)(out + x) = multiply_add(1.F / 9, multiply_add(-9, guess, sum), guess);
+        before = middle, middle = after;
+    }
+}
+
+static void whole_box(const StRowJob *job) {
+    if (job->op->radius > 1)
+        running_box(job);
+    else if (job->op->from == ST_SAMPLE_U8)
+        box_of_nine(job, ST_SAMPLE_U8);
+    else
+        box_of_nine(job, ST_SAMPLE_U16);
 }
 
 ST_INLINE void correlate_block(const float *const *taps, const float *weights, int count,

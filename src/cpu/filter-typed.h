@@ -5,11 +5,7 @@
 #define LANES ((int)(VECTOR_BYTES / sizeof(SAMPLE)))
 #define IS_FLOAT (sizeof(SAMPLE) == sizeof(float))
 
-#define ST_CELL VECTOR
-#define ST_CELL_NAME NAME
-#include "filter/median.h"
-#undef ST_CELL
-#undef ST_CELL_NAME
+#include "cpu/filter-median.h"
 
 ST_INLINE void NAME(pad)(SAMPLE *row, int width, int radius, StBorder border, SAMPLE missing) {
     if (border == ST_BORDER_REPLICATE) {
@@ -87,8 +83,40 @@ ST_INLINE void NAME(shape)(const StRowJob *job, bool lowest) {
     NAME(extreme)(taps, count, job->width, lowest, job->out);
 }
 
-ST_INLINE void NAME(small_median)(const StRowJob *job, int side) {
-    int radius = side / 2, width = job->width;
+/* In one pass: sorting each column three times costs less than storing it. */
+static void NAME(median_of_9)(const StRowJob *job) {
+    const SAMPLE *rows[] = {job->rows[-1], job->rows[0], job->rows[1]};
+    SAMPLE *out = job->out;
+    int width = job->width;
+    int past_edge[] = {st_border_index(job->op->border, -1, width),
+                       st_border_index(job->op->border, width, width)};
+    for (int x = 0; x < width; x += LANES) {
+        VECTOR window[3][5];
+        ST_UNROLL
+        for (int k = 0; k < 3; k++) {
+            VECTOR column[3];
+            ST_UNROLL
+            for (int y = 0; y < 3; y++)
+                column[y] = *(const VECTOR *)(rows[y] + x + k - 1);
+            if (k == 0 ? x == 0 : k == 2 && x + LANES >= width) {
+                Vector_u8 lane = only_lane(k ? width - 1 - x : 0, sizeof(SAMPLE));
+                ST_UNROLL
+                for (int y = 0; y < 3; y++) {
+                    SAMPLE pixel = past_edge[k / 2] < 0 ? 0 : rows[y][past_edge[k / 2]];
+                    column[y] = BLEND(column[y], pixel - (VECTOR){0}, lane);
+                }
+            }
+            NAME(sort)(column, 3);
+            ST_UNROLL
+            for (int rank = 0; rank < 3; rank++)
+                window[rank][k] = column[rank];
+        }
+        *(VECTOR *)(out + x) = NAME(median)(window, 3);
+    }
+}
+
+static void NAME(median_of_25)(const StRowJob *job) {
+    int side = 5, radius = 2, width = job->width;
     const SAMPLE *rows[5];
     SAMPLE *ranks[5], *out = job->out;
     for (int k = 0; k < side; k++) {
@@ -159,9 +187,9 @@ static void NAME(rank)(const StRowJob *job) {
     else if (op->kind == ST_OP_DILATE_SHAPE)
         NAME(shape)(job, false);
     else if (op->radius == 1)
-        NAME(small_median)(job, 3);
+        NAME(median_of_9)(job);
     else if (op->radius == 2)
-        NAME(small_median)(job, 5);
+        NAME(median_of_25)(job);
     else
         NAME(large_median)(job);
 }

@@ -1,7 +1,7 @@
 /* The widest vectors of the level being compiled, for the filters' kernels. */
 #pragma once
 
-#include "core/portable.h"
+#include "core/sample.h"
 
 #include <string.h>
 
@@ -27,6 +27,7 @@ typedef __m256i WholeVector;
 typedef VECTOR_OF(uint8_t) Vector_u8;
 typedef VECTOR_OF(uint16_t) Vector_u16;
 typedef VECTOR_OF(uint32_t) Vector_u32;
+typedef VECTOR_OF(int32_t) Vector_i32;
 typedef VECTOR_OF(float) Vector_f32;
 typedef VECTOR_OF(double) Doubles;
 
@@ -77,6 +78,36 @@ ST_INLINE Doubles load_as_doubles(const float *from) {
     return (Doubles){from[0], from[1]};
 #endif
 }
+
+/* FLOAT_LANES pixels of 8 or 16 bits, from column `x` on. */
+ST_INLINE Vector_u32 load_widened(const void *row, int x, StSampleType type) {
+    const void *from = (const uint8_t *)row + x * (1 << type);
+#ifdef __AVX512F__
+    return (Vector_u32)(type == ST_SAMPLE_U8 ? _mm512_cvtepu8_epi32(_mm_loadu_si128(from))
+                                             : _mm512_cvtepu16_epi32(_mm256_loadu_si256(from)));
+#elif defined(__AVX2__)
+    return (Vector_u32)(type == ST_SAMPLE_U8 ? _mm256_cvtepu8_epi32(_mm_loadl_epi64(from))
+                                             : _mm256_cvtepu16_epi32(_mm_loadu_si128(from)));
+#else
+    Vector_u32 pixels = {0};
+    for (int i = 0; i < FLOAT_LANES; i++)
+        pixels[i] = type == ST_SAMPLE_U8 ? ((const uint8_t *)from)[i] : ((const uint16_t *)from)[i];
+    return pixels;
+#endif
+}
+
+/* All ones in one lane, of lanes that are `size` bytes wide. */
+ST_INLINE Vector_u8 only_lane(int lane, int size) {
+    Vector_u8 lanes = {0};
+    ST_UNROLL
+    for (int i = 0; i < VECTOR_BYTES / 2; i++)
+        lanes[2 * i] = 2 * i / size, lanes[2 * i + 1] = (2 * i + 1) / size;
+    return (Vector_u8)(lanes == (uint8_t)lane);
+}
+
+/* `other` where `mask` is set. */
+#define BLEND(vector, other, mask) \
+    ((__typeof__(vector))(((Vector_u8)(vector) & ~(mask)) | ((Vector_u8)(other) & (mask))))
 
 ST_INLINE Vector_f32 multiply_add(float weight, Vector_f32 pixels, Vector_f32 sum) {
 #ifdef INTRINSIC

@@ -40,7 +40,7 @@ static char *choose_tile(Plan *plan) {
     const StOp *op = plan->op;
     bool packed = op->to != ST_SAMPLE_F32;
     int radius = plan->tile_radius = op->radius;
-    plan->tile_rows = packed ? 2 * ST_TILE_ROWS : ST_TILE_ROWS;
+    plan->tile_rows = ST_SQUARE_ROWS(radius, st_sample_size(op->to));
     if (st_op_has_gaps(op) || (radius == 0 && op->kind != ST_OP_BLUR))
         return NULL;
     const char *cell = packed ? "pairs" : "floats";
@@ -51,7 +51,7 @@ static char *choose_tile(Plan *plan) {
         for (size_t i = 0; i < G_N_ELEMENTS(blur_radii); i++)
             if (radius <= blur_radii[i]) {
                 plan->tile_radius = blur_radii[i];
-                plan->tile_rows = ST_BLUR_ROWS(blur_radii[i]);
+                plan->tile_rows = ST_BLUR_ROWS;
                 return g_strdup_printf("blur_%d", blur_radii[i]);
             }
         return NULL;
@@ -162,11 +162,26 @@ static StPlanes planes_of(const StBatch *batch) {
 }
 
 /* Covers the frames with blocks that each make `columns` × `rows` pixels. */
+static StGpuSize grid_of(const StPass *pass, int frames, int columns, int rows) {
+    return (StGpuSize){(pass->width - 1) / columns + 1, (pass->height - 1) / rows + 1, frames};
+}
+
 static void launch(const Engine *engine, StGpuKernel *kernel, StPass *pass, int frames, int columns,
                    int rows, size_t shared_floats) {
-    StGpuSize grid = {(pass->width - 1) / columns + 1, (pass->height - 1) / rows + 1, frames};
-    st_gpu_launch(engine->stream, kernel, grid, (StGpuSize){32, ST_PASS_WARPS, 1},
-                  shared_floats * sizeof(float), (void *[]){pass});
+    st_gpu_launch(engine->stream, kernel, grid_of(pass, frames, columns, rows),
+                  (StGpuSize){32, ST_PASS_WARPS, 1}, shared_floats * sizeof(float),
+                  (void *[]){pass});
+}
+
+static void run_tile(const Engine *engine, const Plan *plan, StPass *pass, int frames) {
+    bool blurs = plan->op->kind == ST_OP_BLUR;
+    int radius = plan->tile_radius, rows = plan->tile_rows;
+    size_t size = st_sample_size(plan->op->from);
+    size_t tile = size * ST_TILE_STRIDE(radius, size) * (rows + 2 * radius);
+    size_t sums = blurs ? sizeof(float) * ST_TILE_STRIDE(radius, sizeof(float)) * rows : 0;
+    st_gpu_launch(engine->stream, plan->kernel, grid_of(pass, frames, ST_TILE_COLUMNS, rows),
+                  (StGpuSize){32, blurs ? ST_BLUR_WARPS : ST_PASS_WARPS, 1}, tile + sums,
+                  (void *[]){pass});
 }
 
 static void run_point(const Engine *engine, const Plan *plan, const StStage *stage, StPass *pass) {
@@ -210,8 +225,7 @@ static void run_plan(const Engine *engine, const Plan *plan, const StStage *stag
         run_point(engine, plan, stage, &pass);
         break;
     case ROUTE_TILE:
-        launch(engine, plan->kernel, &pass, frames,
-               ST_TILE_COLUMNS - 2 * ST_TILE_HALO(plan->tile_radius), plan->tile_rows, 0);
+        run_tile(engine, plan, &pass, frames);
         break;
     case ROUTE_LINES:
         launch(engine, engine->columns, &pass, frames, ST_TILE_COLUMNS, ST_PASS_WARPS, 0);

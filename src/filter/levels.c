@@ -2,6 +2,10 @@
 
 #include "cpu/filter-rows.h"
 
+enum {
+    LEAST_BAND_PIXELS = 1 << 16, /* fewer do not repay a histogram of their own */
+};
+
 typedef struct {
     StRange range;
     uint32_t bins[ST_BINS + 1];
@@ -37,10 +41,13 @@ static void count_pixels(void *data, int task, G_GNUC_UNUSED int worker) {
     for (int y = band * format.height / survey->bands;
          y < (band + 1) * format.height / survey->bands; y++)
         survey->kernels->count(st_batch_row(survey->batch, frame, y), format, all->range, counts);
+    int used = format.type == ST_SAMPLE_U8 ? UINT8_MAX + 1 : ST_BINS;
+    for (size_t copy = 1; copy < G_N_ELEMENTS(counts); copy++)
+        for (int bin = 0; bin < used; bin++)
+            counts[0][bin] += counts[copy][bin];
     g_mutex_lock(&survey->lock);
-    for (size_t copy = 0; copy < G_N_ELEMENTS(counts); copy++)
-        for (int bin = 0; bin < ST_BINS; bin++)
-            all->bins[bin] += counts[copy][bin];
+    for (int bin = 0; bin < used; bin++)
+        all->bins[bin] += counts[0][bin];
     g_mutex_unlock(&survey->lock);
 }
 
@@ -49,7 +56,10 @@ void st_find_levels(const StBatch *batch, StWorkers *workers, float *levels) {
     g_autofree Histogram *histograms = g_new0(Histogram, batch->count);
     Survey survey = {.batch = batch,
                      .kernels = ST_CPU_PICK(st_row_kernels, st_cpu_level()),
-                     .bands = (st_workers_count(workers) - 1) / batch->count + 1,
+                     .bands =
+                         MIN((st_workers_count(workers) - 1) / batch->count,
+                             (batch->format.width * batch->format.height - 1) / LEAST_BAND_PIXELS) +
+                         1,
                      .histograms = histograms};
     g_mutex_init(&survey.lock);
     for (int frame = 0; frame < batch->count; frame++)

@@ -8,8 +8,9 @@ enum {
     ST_PASS_THREADS = 256,
     ST_PASS_WARPS = ST_PASS_THREADS / 32,
     ST_PASS_TAPS = 49,
-    ST_TILE_COLUMNS = 128, /* loaded by a block, halo included; four to a thread */
-    ST_TILE_ROWS = 32,     /* made by a block; twice that where two pixels share a word */
+    ST_TILE_COLUMNS = 128, /* made by a block; four to a thread */
+    ST_BLUR_ROWS = 35,     /* the widest blur of floats must fit the 64 KB of the oldest cards */
+    ST_BLUR_WARPS = 5,     /* a thread for each column of the tile and its halo */
     ST_POINT_ROWS = 64,
     ST_LINE_COLUMNS = 1024,
     ST_WINDOW_COLUMNS = 32,
@@ -40,7 +41,11 @@ typedef struct {
     float taps[ST_PASS_TAPS];
 } StPass;
 
-/* The columns that a tile gives up on each side. */
-#define ST_TILE_HALO(radius) (((radius) + 3) / 4 * 4)
-/* Taller tiles spread a blur's halo over more rows, as far as the registers go. */
-#define ST_BLUR_ROWS(radius) ((radius) > 1 && (radius) <= 8 ? 2 * ST_TILE_ROWS : ST_TILE_ROWS)
+/* Taller tiles spread a wide halo over more rows, where whole numbers leave room for them. */
+#define ST_SQUARE_ROWS(radius, result_size) \
+    ((radius) > 1 && (result_size) < sizeof(float) ? 128 : 64)
+/* The columns on each side of a tile, in whole copies of 16 bytes, and those of one of its rows. */
+#define ST_TILE_HALO(radius, sample_size) \
+    ((int)(((radius) * (sample_size) + 15) / 16 * 16 / (sample_size)))
+#define ST_TILE_STRIDE(radius, sample_size) \
+    (ST_TILE_COLUMNS + 2 * ST_TILE_HALO(radius, sample_size))
