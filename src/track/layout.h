@@ -78,6 +78,12 @@ typedef struct {
     float mt, mtt, mm, d, dtt;
 } StMoments;
 
+/* What the changes of look that led to a template may have moved its origin by. */
+typedef struct {
+    float variance;
+    float lasting; /* the deviation of the part that further change is likely to add to */
+} StCreep;
+
 typedef struct {
     StTile *tiles; /* row by row */
     int width, height;
@@ -91,7 +97,9 @@ typedef struct {
     bool structured;   /* neighbouring pixels are more alike than noise would make them */
     StVec normal; /* of a straight edge or stripes, along which nothing can be measured; or zero */
     StVec origin; /* the region's displacement when the template lies on the region's box */
-    StVec variance; /* of that origin */
+    StVec variance; /* of that origin, from noise */
+    StCreep creep;
+    float usual_gain; /* of its matches lately */
 } StTemplate;
 
 typedef struct {
@@ -130,6 +138,7 @@ typedef struct {
     float height, misfit; /* of matches lately; a height of 0 is unknown */
     float likeness;       /* of consecutive frames lately */
     float level, gain;    /* of the latest match */
+    float flicker; /* the relative variance of the gain */
     float neighbour;      /* the distance to the nearest other peak at the last full search */
     float twin; /* the distance to a look-alike that is close, or was when the region was lost; or 0
                  */
@@ -152,6 +161,7 @@ typedef struct {
     bool jolted; /* this frame is far less like the one before than usual: the stage may have jumped
                   */
     bool intruded; /* something came in from the side, and the template has not fitted since */
+    bool overrun;  /* and it has gone on to cover much of the region */
     bool calm;     /* the last match was flawless and where predicted */
 } StRegionState;
 

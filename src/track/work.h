@@ -14,6 +14,7 @@ typedef enum {
     ST_TASK_SCORE,
     ST_TASK_SWEEP,
     ST_TASK_NORMAL_EQUATIONS,
+    ST_TASK_DETAIL,
     ST_TASK_CUT,
     ST_TASK_CONTEXT,
     ST_TASK_AVERAGE,
@@ -80,6 +81,11 @@ typedef struct {
     StFrameSums frame;
     StMoments moments;
 } StSweepSums;
+
+/* Sums of products of the Laplacians of slopes g, template t and frame v. */
+typedef struct {
+    StVec gt, gv;
+} StDetailSums;
 
 typedef struct {
     float n, a, b, aa, bb, ab;
@@ -171,6 +177,7 @@ typedef struct {
     union {
         float totals[ST_NORMAL_SUMS];
         StSweepSums sweep_sums;
+        StDetailSums detail_sums;
         StContextSums context_sums;
     };
 

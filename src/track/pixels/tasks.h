@@ -4,6 +4,7 @@
 #include "track/pixels/average.h"
 #include "track/pixels/context.h"
 #include "track/pixels/cut.h"
+#include "track/pixels/detail.h"
 #include "track/pixels/peaks.h"
 #include "track/pixels/score.h"
 
@@ -22,6 +23,8 @@ ST_INLINE void st_perform(StWork *work, StTaskKind task) {
         st_cut_template(work);
     } else if (task == ST_TASK_CONTEXT) {
         st_sum_context(work);
+    } else if (task == ST_TASK_DETAIL) {
+        st_sum_detail(work);
     } else if (task == ST_TASK_AVERAGE) {
         st_add_to_mean(work);
     } else {

@@ -39,15 +39,14 @@ ST_INLINE void st_adopt_mean(StWork *work) {
     StTemplate *pattern = &state->slots[1];
     StCutTask task = {&work->mean, pattern, ST_CUT_MARGIN, ST_CUT_MARGIN, work->region.shape};
     pattern->origin = pattern->variance = st_vec(0, 0);
+    pattern->creep = state->slots[0].creep;
+    pattern->usual_gain = 1;
     work->cut = task;
     st_ask(work, ST_TASK_CUT);
     if (!st_has_pattern(pattern))
         return;
 
-    StMatch reference;
-    memset(&reference, 0, sizeof reference);
-    reference.slot = 1;
-    reference.shift = st_scaled(state->slots[0].origin, -1);
+    StMatch reference = st_match_at(state, 1, st_scaled(state->slots[0].origin, -1));
     StImage frame = work->frame;
     work->frame = work->seed;
     st_fit_shift(work, &reference, 0.5F);

@@ -3,15 +3,13 @@
 #pragma once
 
 #include "track/rules/candidates.h"
-#include "track/rules/context.h"
+#include "track/rules/evidence.h"
 #include "track/rules/motion.h"
 #include "track/rules/warp.h"
 
 /* A choice is sure when every rival costs this much more. */
 #define ST_SURE_LEAD 3.0F
 #define ST_NO_RIVAL 1000.0F
-/* A match nearer than this to the prediction gets the benefit of some doubts. */
-#define ST_CONTINUOUS 3.0F
 
 /* After more imprecise matches than this, a region is not worth costly measures. */
 enum {
@@ -51,81 +49,13 @@ ST_INLINE float st_expected_height(const StWork *work, int slot, float highest) 
     return slot == state->active && state->height > 0 ? st_min(state->height, highest) : highest;
 }
 
-/* A small template cannot prove much. But what is where predicted, and looks as it did a frame ago,
- * is the same thing. */
-ST_INLINE bool st_continues(StWork *work, const StMatch *match, float distance) {
-    return distance < ST_CONTINUOUS && match->misfit < 0.5F && work->previous.pixels &&
-           st_context_fidelity(work, &work->previous, work->state.shift, match->shift, 0) >
-               ST_RIGID_CONTEXT;
-}
-
-/* A small piece of a texture fits in many places by chance; the pixels just around it do not. */
-ST_INLINE bool st_has_its_rim(StWork *work, const StMatch *match) {
-    StWitness witness = st_witness(work);
-    if (work->state.gap == 0 && work->previous.pixels) {
-        witness.image = &work->previous;
-        witness.shift = work->state.shift;
-    }
-
-    /* A look-alike close by is part of the rim, and moves by itself. */
-    float needed = work->state.crowded > 0 && !work->state.jolted ? 0.55F
-                   : work->state.jolted                           ? 0.85F
-                                                                  : 0.75F;
-    return !witness.image || st_context_fidelity(work, witness.image, witness.shift, match->shift,
-                                                 st_rim_width(&work->state.slots[0])) > needed;
-}
-
-/* Whether a match is more than noise, or some other pattern, would give somewhere within
- * `distance` of the prediction. A region that was lost needs far more evidence. */
-ST_INLINE bool st_is_credible(StWork *work, const StMatch *match, float distance) {
-    const StRegionState *state = &work->state;
-    const StTemplate *pattern = &state->slots[match->slot];
-    if (!match->settled || match->score < work->options.min_score)
-        return false;
-    bool afresh = state->gap > 0 || !state->proven;
-    float needed =
-        (afresh ? 11.0F : 5.0F) + st_log(1 + 1.6F * distance * distance / pattern->grain);
-    float height = st_min(st_max(match->height, match->score), 0.9999F);
-    float over_noise = -0.5F * match->pixels * st_log(1 - height * height);
-    float over_others = -0.5F * st_max(match->freedom - 2, 5) * st_log(match->misfit + 0.003F);
-    bool as_lately = match->misfit <= 1.5F * state->misfit + 0.03F;
-    /* The mean of some frames of noise resembles each of them. */
-    if (!state->proven && work->region.averaged && match->score < 0.8F)
-        return false;
-    if (over_noise < needed + (state->proven ? 0 : 4) || match->misfit > (afresh ? 0.5F : 0.7F))
-        return false;
-    /* A look-alike close by explains a poor fit where the region should be. */
-    bool explained =
-        state->crowded > 0 && state->proven && state->gap < 3 && distance < ST_CONTINUOUS;
-    if (over_others < needed && !as_lately && !explained &&
-        (afresh || !st_continues(work, match, distance)))
-        return false;
-    /* What is left of a small piece of texture at the frame's edge must fit perfectly to mean
-     * anything. */
-    if (state->textured && match->pixels < 0.8F * pattern->moments.n && match->freedom < 10 &&
-        (match->misfit > 0.004F * match->freedom || match->freedom < 2))
-        return false;
-    bool unusual =
-        afresh || state->jolted || distance > 2 || !as_lately || match->pixels < pattern->moments.n;
-    if (unusual && state->textured && over_others < needed + 12 && !st_has_its_rim(work, match))
-        return false;
-    if (!afresh || explained || st_min(over_noise, over_others) > 60 || state->height == 0)
-        return true;
-    return match->height > 0.75F * state->height && match->gain < 3 * state->gain &&
-           3 * match->gain > state->gain;
-}
-
 ST_INLINE StMatch st_measure(StWork *work, int slot, const StPeak *peak) {
-    StMatch match;
-    memset(&match, 0, sizeof match);
+    StMatch match = st_match_at(&work->state, slot, peak->at);
     StVec origin = work->state.slots[slot].origin;
-    match.slot = slot;
-    match.shift = peak->at;
     match.whole_shift =
         st_vec((float)(work->score.centre_x - work->region.box.x + peak->x) + origin.x,
                (float)(work->score.centre_y - work->region.box.y + peak->y) + origin.y);
     match.height = peak->height;
-    match.warp = work->state.warp;
     st_fit_shift(work, &match, 0.8F);
     return match;
 }

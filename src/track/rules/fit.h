@@ -22,6 +22,15 @@ typedef struct {
     float distortion;     /* the variance of the shift that the misfit may cause */
 } StMatch;
 
+ST_INLINE StMatch st_match_at(const StRegionState *state, int slot, StVec shift) {
+    StMatch match;
+    memset(&match, 0, sizeof match);
+    match.slot = slot;
+    match.shift = match.whole_shift = shift;
+    match.warp = state->warp;
+    return match;
+}
+
 /* What is left when the template, with the best gain and offset, is taken from the frame. Variances
  * are per pixel, and weighted as the fit weighs the pixels. */
 typedef struct {
@@ -69,14 +78,18 @@ ST_INLINE const StMoments *st_swept_moments(const StWork *work) {
     return work->sweep.with_moments ? &work->sweep_sums.moments : &work->sweep.pattern->moments;
 }
 
+ST_INLINE void st_place_sweep(StSweepTask *task, StVec offset) {
+    task->offset = offset;
+    task->along_x = st_place(offset.x);
+    task->along_y = st_place(offset.y);
+}
+
 /* Sums the frame under the template at `offset` from the region's box. */
 ST_OUTLINE void st_sweep_at(StWork *work, StVec offset, StResidual *residual) {
     work = ST_SHARED(work);
     StSweepTask *task = &work->sweep;
     const StTemplate *pattern = ST_SHARED(task->pattern);
-    task->offset = offset;
-    task->along_x = st_place(offset.x);
-    task->along_y = st_place(offset.y);
+    st_place_sweep(task, offset);
     st_ask(work, ST_TASK_SWEEP);
     if (!task->with_moments && work->sweep_sums.frame.n != pattern->moments.n) {
         task->with_moments = true;
@@ -136,6 +149,13 @@ ST_INLINE bool st_is_edge(const StTemplate *pattern) {
     return pattern->normal.x != 0 || pattern->normal.y != 0;
 }
 
+/* From the pulls at a place, and a `step` to the right of it and below it. */
+ST_INLINE StTensor st_measured_response(StVec pull, StVec right, StVec down, float step) {
+    StVec along_x = st_minus(right, pull), along_y = st_minus(down, pull);
+    return st_tensor_scaled(st_tensor(along_x.x, 0.5F * (along_x.y + along_y.x), along_y.y),
+                            1 / step);
+}
+
 /* How the pull changes with the shift. A clean template that still fits knows; otherwise its noise
  * or the frame's blur would mislead, so two more sweeps measure it. */
 ST_INLINE StTensor st_response(StWork *work, StVec offset, const StResidual *r, bool *measured) {
@@ -154,9 +174,7 @@ ST_INLINE StTensor st_response(StWork *work, StVec offset, const StResidual *r, 
     StResidual right, down;
     st_sweep_at(work, st_vec(offset.x + step, offset.y), &right);
     st_sweep_at(work, st_vec(offset.x, offset.y + step), &down);
-    StVec along_x = st_minus(right.pull, r->pull), along_y = st_minus(down.pull, r->pull);
-    return st_tensor_scaled(st_tensor(along_x.x, 0.5F * (along_x.y + along_y.x), along_y.y),
-                            1 / step);
+    return st_measured_response(r->pull, right.pull, down.pull, step);
 }
 
 /* Returns the response's inverse, and gives the shift's covariance for a noise power of 1 and the

@@ -3,12 +3,14 @@
 #pragma once
 
 #include "track/rules/average.h"
+#include "track/rules/changes.h"
 #include "track/rules/locate.h"
 #include "track/rules/templates.h"
 
 /* Beyond these standard deviations, in pixels, a row could be over a pixel off. */
 #define ST_OK_SIGMA 0.25F
 #define ST_OK_DISTORTION 0.3F
+#define ST_OK_CREEP 0.33F
 #define ST_OK_MISFIT 0.55F
 /* How well a hand places a box, and how far off it may be for the old template to take over. */
 #define ST_MANUAL_SIGMA 0.5F
@@ -45,7 +47,7 @@ ST_OUTLINE void st_begin(StWork *work, const StImage *image, StVec shift) {
         state->slots[slot].width = box.width;
         state->slots[slot].height = box.height;
     }
-    st_cut(work, image, 0, shift, st_vec(0, 0));
+    st_cut(work, image, 0, shift);
     StRow row = {shift.x, shift.y, 1, 0, 0, ST_STATUS_OK};
     bool outside = st_share_in_frame(work, shift) < 0.25F;
     state->dormant = outside || !st_has_pattern(&state->slots[0]);
@@ -82,9 +84,7 @@ ST_OUTLINE StRow st_place_by_hand(StWork *work, StVec shift) {
     state->motion = st_motion_at_rest();
     state->neighbour = ST_NO_RIVAL;
 
-    StMatch match;
-    memset(&match, 0, sizeof match);
-    match.shift = shift;
+    StMatch match = st_match_at(state, 0, shift);
     st_rate_in_place(work, &match, st_rect(0, 0, 0, 0));
     row.score = match.score;
     for (int slot = 0; slot < state->slots_used; slot++) {
@@ -99,7 +99,7 @@ ST_OUTLINE StRow st_place_by_hand(StWork *work, StVec shift) {
         }
     }
     if (work->options.template_mode != ST_TEMPLATE_FIXED)
-        st_renew(work, shift, st_vec(0, 0));
+        st_renew(work, shift);
     return row;
 }
 
@@ -128,6 +128,10 @@ ST_INLINE void st_learn_match(StRegionState *state, StPrediction prediction,
     state->shift = match->shift;
     state->level = match->level;
     state->gain = match->gain;
+    float *usual_gain = &state->slots[match->slot].usual_gain;
+    state->flicker += st_max(0.05F, 1 / (float)(state->motion.steps + 1)) *
+                      (st_square(match->gain / *usual_gain - 1) - state->flicker);
+    *usual_gain += 0.1F * (match->gain - *usual_gain);
     state->neighbour = finding->neighbour;
     state->crowded = st_imax(state->crowded - 1, 0);
     state->twin = state->crowded ? state->twin : 0;
@@ -144,13 +148,30 @@ ST_INLINE void st_learn_match(StRegionState *state, StPrediction prediction,
         st_hold_surely(state);
 }
 
+ST_INLINE bool st_is_precise(const StRegionState *state, const StMatch *match) {
+    /* A few grains of a texture can pass a shift off as a change of gain, so errors have long tails. */
+    float sigma = state->textured && match->freedom < 4 ? 0.5F * ST_OK_SIGMA : ST_OK_SIGMA;
+    return match->settled && st_eigenvalues(match->covariance).y <= st_square(sigma) &&
+           match->distortion <= st_square(ST_OK_DISTORTION) && match->misfit <= ST_OK_MISFIT;
+}
+
+/* The step to black beyond the frame is a feature that does not move. The template's slopes and the
+ * interpolation both reach past the region's sides. */
+ST_INLINE bool st_is_pinned(const StWork *work, StVec shift) {
+    StRect box = work->region.box;
+    return work->frame.border == ST_BORDER_CONSTANT &&
+           !st_image_holds(&work->frame, st_rect(box.x + st_round(shift.x) - ST_CUT_MARGIN,
+                                                 box.y + st_round(shift.y) - ST_CUT_MARGIN,
+                                                 box.width + 2 * ST_CUT_MARGIN,
+                                                 box.height + 2 * ST_CUT_MARGIN));
+}
+
 ST_INLINE StRow st_report(StWork *work, StMatch match) {
-    bool precise = match.settled && st_eigenvalues(match.covariance).y <= st_square(ST_OK_SIGMA) &&
-                   match.distortion <= st_square(ST_OK_DISTORTION) && match.misfit <= ST_OK_MISFIT;
-    /* The step to black beyond the frame is a feature that does not move. */
-    bool pinned =
-        work->frame.border == ST_BORDER_CONSTANT && st_share_in_frame(work, match.shift) < 1;
-    bool sure = precise && !pinned && !st_is_pulled(&work->state, &match) && !work->state.in_doubt;
+    const StRegionState *state = &work->state;
+    bool precise = st_is_precise(state, &match);
+    bool sure = precise && !state->in_doubt && !st_is_pulled(state, &match) &&
+                !st_is_pinned(work, match.shift) &&
+                st_creep(state, &match).variance <= st_square(ST_OK_CREEP);
     work->state.poor = st_iclamp(work->state.poor + (precise ? -1 : 1), 0, 4 * ST_POOR_FRAMES);
     if (work->options.whole_pixels) {
         match.shift = st_rounded(match.whole_shift);
@@ -185,8 +206,14 @@ ST_OUTLINE StRow st_report_warped(StWork *work, StPrediction prediction, const S
     }
     StRow row = st_report(work, match);
     if (match.settled && finding->match.misfit > match.misfit + 0.05F)
-        st_renew(work, match.shift, st_vec(0, 0));
+        st_renew(work, match.shift);
     return row;
+}
+
+ST_INLINE bool st_may_renew(const StWork *work, const StMatch *match) {
+    StTemplateMode mode = work->options.template_mode;
+    return st_share_in_frame(work, match->shift) > 0.75F &&
+           (mode == ST_TEMPLATE_PREVIOUS || (mode == ST_TEMPLATE_AUTO && work->state.crowded == 0));
 }
 
 ST_INLINE StRow st_track_frame(StWork *work) {
@@ -205,22 +232,21 @@ ST_INLINE StRow st_track_frame(StWork *work) {
     if (work->options.motion != ST_MOTION_TRANSLATION && !st_is_edge(&state->slots[0]))
         return st_report_warped(work, prediction, &finding);
 
-    bool outworn = st_prefer_oldest(work, &finding.match);
-    const StMatch *match = &finding.match;
-    if (outworn && work->options.template_mode == ST_TEMPLATE_AUTO)
-        st_allow_for_turning(work, &finding.match);
+    StMatch *match = &finding.match;
+    StTemplateMode mode = work->options.template_mode;
+    bool outworn = st_prefer_oldest(work, match);
+    bool changed = outworn && (mode == ST_TEMPLATE_PREVIOUS || st_look_has_changed(work, match));
+    if (changed && mode != ST_TEMPLATE_PREVIOUS)
+        st_allow_for_change(work, match);
+    st_allow_for_blur(state, match);
     st_learn_match(state, prediction, &finding);
     StRow row = st_report(work, *match);
     state->intruded &= outworn;
+    state->overrun &= outworn;
     if (!outworn && st_wants_mean(work, match))
         st_average_match(work, match);
-    if (outworn && st_share_in_frame(work, match->shift) > 0.75F && st_may_renew(work, match)) {
-        /* The frame's noise enters the links before and after it with opposite signs, so little of
-         * a link's variance is passed on. */
-        st_renew(
-            work, match->shift,
-            st_plus(state->slots[match->slot].variance, st_scaled(match->white_variance, 0.25F)));
-    }
+    if (changed && st_may_renew(work, match))
+        st_renew_from(work, match);
     return row;
 }
 

@@ -123,6 +123,9 @@ ST_OUTLINE void st_locate_fully(StWork *work, StPrediction prediction, StFinding
     if (!finding->found && state->gap > 0 &&
         2 * st_distance(prediction.shift, state->shift) > (float)work->options.radius)
         st_search_with_both(work, prediction, state->shift, work->options.radius, finding);
+    if (state->crowded > 0 && state->gap < 3 && !state->jolted && !state->in_doubt &&
+        (!finding->found || st_is_surprising(prediction, finding->match.shift)))
+        st_look_beside_twin(work, prediction, finding);
     state->in_doubt |= !state->jolted && st_has_merged(state, prediction, finding);
     bool remembered =
         finding->found && state->gap > 0 &&

@@ -55,8 +55,10 @@ ST_INLINE void st_learn_step(StMotionModel *motion, StPrediction prediction, StV
         motion->velocity = step;
     }
     float squared = st_min(st_dot(miss, miss), ST_SURPRISE * ST_SURPRISE * prediction.spread);
+    /* A few small steps by chance must not make the next ordinary one a surprise. */
+    float pace = 0.5F * squared > motion->spread ? 0.08F : 0.03F;
     motion->spread +=
-        st_max(0.08F, 1 / (float)(motion->steps + 3)) * (0.5F * squared - motion->spread);
+        st_max(pace, 1 / (float)(motion->steps + 3)) * (0.5F * squared - motion->spread);
     motion->last_step = step;
     motion->steps = st_imin(motion->steps + 1, 100);
 }

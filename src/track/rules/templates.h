@@ -4,14 +4,26 @@
 
 #include "track/rules/choose.h"
 
+/* What a match may be off by through changes of look: its own, and those behind its template. While
+ * a look goes on changing in one way, the errors point one way too. */
+ST_INLINE StCreep st_creep(const StRegionState *state, const StMatch *match) {
+    StCreep before = state->slots[match->slot].creep;
+    float own = sqrtf(match->distortion);
+    StCreep creep = {before.variance + own * (own + 2 * before.lasting),
+                     (before.lasting + own) * sqrtf(1 - match->misfit)};
+    return creep;
+}
+
 /* Cuts from `image` at the displacement `shift` into `slot`. */
-ST_OUTLINE void st_cut(StWork *work, const StImage *image, int slot, StVec shift, StVec variance) {
+ST_OUTLINE void st_cut(StWork *work, const StImage *image, int slot, StVec shift) {
     StTemplate *pattern = &work->state.slots[slot];
     StVec whole = st_rounded(shift);
     StCutTask task = {image, pattern, work->region.box.x + (int)whole.x,
                       work->region.box.y + (int)whole.y, work->region.shape};
     pattern->origin = st_minus(shift, whole);
-    pattern->variance = variance;
+    pattern->variance = st_vec(0, 0);
+    pattern->creep.variance = pattern->creep.lasting = 0;
+    pattern->usual_gain = 1;
     work->cut = task;
     st_ask(work, ST_TASK_CUT);
 }
@@ -26,8 +38,9 @@ ST_INLINE void st_activate(StRegionState *state, int slot) {
     state->active = slot;
 }
 
-/* Adds a template from this frame, in place of the oldest but the first if need be. */
-ST_OUTLINE void st_renew(StWork *work, StVec shift, StVec variance) {
+/* Adds a template from this frame, in place of the oldest but the first if need be. Returns it, or
+ * NULL if the frame holds no pattern there. */
+ST_OUTLINE StTemplate *st_renew(StWork *work, StVec shift) {
     StRegionState *state = &work->state;
     state->averaged = INT16_MAX; /* the running mean lived in a spare slot */
     /* The last slot is always the one cut into, so that a failure costs no template in use. */
@@ -39,11 +52,26 @@ ST_OUTLINE void st_renew(StWork *work, StVec shift, StVec variance) {
         state->slots[--state->slots_used] = spare;
         state->active -= state->active > dropped;
     }
-    st_cut(work, &work->frame, state->slots_used, shift, variance);
+    st_cut(work, &work->frame, state->slots_used, shift);
     if (!st_has_pattern(&state->slots[state->slots_used]))
-        return;
+        return NULL;
     st_activate(state, state->slots_used++);
     state->gain = 1;
+    return &state->slots[state->active];
+}
+
+/* The same where a match placed the region, whose errors the new template inherits. */
+ST_OUTLINE void st_renew_from(StWork *work, const StMatch *match) {
+    /* The frame's noise enters the links before and after it with opposite signs, so little of a
+     * link's variance is passed on. */
+    StVec variance =
+        st_plus(work->state.slots[match->slot].variance, st_scaled(match->white_variance, 0.25F));
+    StCreep creep = st_creep(&work->state, match);
+    StTemplate *pattern = st_renew(work, match->shift);
+    if (pattern) {
+        pattern->variance = variance;
+        pattern->creep = creep;
+    }
 }
 
 ST_INLINE bool st_still_fits(const StMatch *match, float strictness) {
@@ -69,24 +97,25 @@ ST_INLINE bool st_try_slot(StWork *work, int slot, StMatch *match) {
 ST_OUTLINE bool st_is_intruded(StWork *work, const StMatch *match) {
     const StTemplate *pattern = &work->state.slots[match->slot];
     int width = (pattern->width + 1) / 2, height = (pattern->height + 1) / 2;
+    /* Looks seldom change at a stroke, and an intruder that does has pulled the match aside. */
+    float share = match->misfit > 2.5F * work->state.misfit + 0.1F ? 0.3F : 0.1F;
     for (int quarter = 0; quarter < 4; quarter++) {
         StMatch part = *match;
         st_rate_in_place(work, &part,
                          st_rect(quarter % 2 * (pattern->width - width),
                                  quarter / 2 * (pattern->height - height), width, height));
         if (10 * st_trace(work->sweep_sums.moments.gg) > st_trace(pattern->moments.gg) &&
-            part.misfit < 0.1F * match->misfit)
+            part.misfit < share * match->misfit)
             return true;
     }
     return false;
 }
 
 /* Once an intruder covers a part of every quarter, only the memory of its coming gives it away. */
-ST_INLINE bool st_may_renew(StWork *work, const StMatch *match) {
+ST_INLINE bool st_look_has_changed(StWork *work, const StMatch *match) {
     StRegionState *state = &work->state;
-    if (work->options.template_mode == ST_TEMPLATE_PREVIOUS)
-        return true;
-    if (state->crowded > 0 || (state->intruded && match->misfit > 0.4F))
+    state->overrun |= state->intruded && match->misfit > 0.4F;
+    if (state->crowded > 0 || state->overrun)
         return false;
     state->intruded = st_is_intruded(work, match);
     return !state->intruded;
@@ -122,25 +151,12 @@ ST_OUTLINE bool st_audit(StWork *work, StMatch *match) {
     return true;
 }
 
-/* In a region that turns or stretches, a pure shift follows the busiest part and not the centre.
- * Renewals would add those errors up, so before one, an affine fit says where the centre is. */
-ST_OUTLINE void st_allow_for_turning(StWork *work, StMatch *match) {
-    StMatch warped = *match;
-    if (st_is_edge(&work->state.slots[match->slot]) || match->freedom < 12 ||
-        work->state.poor > ST_POOR_FRAMES)
-        return;
-    st_fit_warp(work, &warped, match->slot, ST_MOTION_AFFINE);
-    if (warped.settled && warped.misfit < 0.5F * match->misfit &&
-        st_distance(warped.shift, match->shift) < 3)
-        match->shift = match->whole_shift = warped.shift;
-}
-
 /* Moves the match to the oldest template that fits, and returns whether none does. */
 ST_INLINE bool st_prefer_oldest(StWork *work, StMatch *match) {
     const StRegionState *state = &work->state;
-    if (work->options.template_mode != ST_TEMPLATE_AUTO)
-        return work->options.template_mode == ST_TEMPLATE_PREVIOUS;
     bool fits = st_still_fits(match, 1);
+    if (work->options.template_mode != ST_TEMPLATE_AUTO)
+        return work->options.template_mode == ST_TEMPLATE_PREVIOUS || !fits;
     for (int slot = 0, own = match->slot; slot < (fits ? own : state->slots_used); slot++)
         if (slot != own && st_try_slot(work, slot, match))
             return false;

@@ -35,8 +35,10 @@ ST_OUTLINE void st_remember_twins(StWork *work) {
                   state->height / sqrtf(1 - state->misfit));
     for (int i = 0; i < work->candidate_count; i++) {
         float distance = st_distance(work->candidates[i].peak.at, state->shift);
-        if (state->twin == 0 || distance < state->twin)
+        if (state->twin == 0 || distance < state->twin) {
             state->twin = distance;
+            state->twin_at = work->candidates[i].peak.at;
+        }
     }
 }
 
@@ -64,7 +66,8 @@ ST_OUTLINE float st_lead_over_twins(StWork *work, StPrediction prediction, const
         margin = st_context_margin(radius);
     /* Where the match was in the witness, if it has moved as the region should have. */
     StVec source = st_plus(witness.shift, st_minus(match->shift, prediction.shift));
-    st_find_twins(work, witness, slot, source, radius, match->height);
+    /* A frame ago a twin may have had the region in its box, which lowered its score. */
+    st_find_twins(work, witness, slot, source, radius, (state->gap ? 1 : 0.75F) * match->height);
     float remembered = st_lead_over_remembered(state, prediction, match->shift);
     if (work->candidate_count == 0 && remembered >= ST_SURE_LEAD)
         return remembered;
@@ -102,6 +105,31 @@ ST_INLINE bool st_is_crowding(const StRegionState *state, StPrediction predictio
            2.5F * sqrtf(state->slots[state->active].grain) + 3 * sqrtf(prediction.spread);
 }
 
+/* Whether the twin is among the peaks. A third look-alike, further off and elsewhere, is not it. */
+ST_INLINE bool st_sees_twin(const StRegionState *state, const StFinding *finding, float reach) {
+    return finding->neighbour < state->twin + reach ||
+           (finding->neighbour < state->twin + 4 * reach &&
+            st_distance(finding->neighbour_at, state->twin_at) < 4 * reach);
+}
+
+/* Whether a lone match might be the twin, or both together. The twin is also out of sight when it
+ * is merely dim. */
+ST_INLINE bool st_could_be_twin(const StRegionState *state, StPrediction prediction,
+                                const StMatch *match, int unseen) {
+    const StTemplate *pattern = &state->slots[state->active];
+    float width = sqrtf(pattern->grain), to_twin = st_distance(match->shift, state->twin_at);
+    if (to_twin > 2.7F * width + 0.7F * sqrtf(prediction.spread * (float)unseen))
+        return false;
+    float lead = st_step_cost(to_twin, prediction.spread) -
+                 st_step_cost(st_distance(match->shift, prediction.shift), prediction.spread);
+    bool touched = unseen == 0 && state->twin < 2.1F * width;
+    bool disturbed = unseen > 0 ? match->misfit > 0.04F :
+        match->distortion > st_square(state->twin < 2.4F * width ? 0.11F : 0.21F) && match->misfit > 1.5F * state->misfit;
+    bool doubled =
+        match->gain > pattern->usual_gain * (1 + st_max(0.3F, 4 * sqrtf(state->flicker)));
+    return state->gap > 1 || (lead < ST_SURE_LEAD && !st_is_surprising(prediction, match->shift)) || touched || disturbed || doubled;
+}
+
 /* Whether the region has run together with a look-alike, into one peak that is neither. If it is
  * only hidden on the flank of a brighter one, their peak is further off. */
 ST_INLINE bool st_has_merged(const StRegionState *state, StPrediction prediction,
@@ -113,13 +141,32 @@ ST_INLINE bool st_has_merged(const StRegionState *state, StPrediction prediction
         return finding->nearest < 1.6F * width && state->height > 0 &&
                (state->gap > 2 || state->twin < 2.4F * width);
     int unseen = ST_CROWDED_FRAMES - state->crowded + state->gap;
-    if (finding->neighbour < state->twin + 4 * sqrtf(prediction.spread * (float)(1 + unseen)))
-        return false;
-    /* The twin is out of sight, which it also is when merely dim. */
-    const StMatch *match = &finding->match;
-    bool touched = unseen == 0 && state->twin < 2.1F * width;
-    bool disturbed = match->distortion > st_square(0.27F) && match->misfit > 1.5F * state->misfit;
-    return state->gap > 1 || touched || disturbed || (unseen > 0 && match->misfit > 0.04F);
+    if (st_sees_twin(state, finding, sqrtf(prediction.spread * (float)(1 + unseen))))
+        return finding->neighbour < 1.9F * width && finding->match.misfit > 0.3F;
+    return st_could_be_twin(state, prediction, &finding->match, unseen);
+}
+
+/* On the flank of a brighter twin the region may have no peak of its own. The fit, which looks only
+ * at the region's slopes, finds it all the same. */
+ST_OUTLINE void st_look_beside_twin(StWork *work, StPrediction prediction, StFinding *finding) {
+    const StRegionState *state = &work->state;
+    const StTemplate *pattern = &state->slots[state->active];
+    StVec twin_at = finding->found ? finding->match.shift : state->twin_at;
+    if (st_distance(twin_at, state->twin_at) > ST_SURPRISE * sqrtf(prediction.spread * (float)(1 + state->gap)))
+        twin_at = state->twin_at;
+    StMatch match = st_match_at(state, state->active, prediction.shift);
+    st_fit_shift(work, &match, 0.8F);
+    float apart = st_distance(match.shift, twin_at);
+    if (!match.settled || match.misfit > 0.3F || 3 * match.gain < pattern->usual_gain ||
+        apart < 2.1F * sqrtf(pattern->grain) ||
+        !st_is_credible(work, &match, st_distance(match.shift, prediction.shift)))
+        return;
+    match.whole_shift = match.shift;
+    finding->found = true;
+    finding->match = match;
+    finding->lead = ST_NO_RIVAL;
+    finding->neighbour = apart;
+    finding->neighbour_at = twin_at;
 }
 
 /* What the frame in which the region was missed says about look-alikes. */
@@ -137,5 +184,7 @@ ST_INLINE void st_note_loss(StRegionState *state, StPrediction prediction,
 /* A look-alike close by pulls one way, which does more harm than a misfit at random. */
 ST_INLINE bool st_is_pulled(const StRegionState *state, const StMatch *match) {
     bool touching = state->twin < 2.5F * sqrtf(state->slots[match->slot].grain);
-    return state->crowded > 0 && match->distortion > st_square(touching ? 0.11F : 0.22F);
+    bool hidden = state->crowded < ST_CROWDED_FRAMES;
+    float most = touching && hidden ? 0.07F : touching || hidden ? 0.11F : 0.22F;
+    return state->crowded > 0 && match->distortion > st_square(most);
 }
