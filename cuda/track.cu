@@ -79,6 +79,9 @@ ST_INLINE void despeckle_run(const StImage *image, int run, int y, float floor, 
     steps |= (unsigned)!(fabsf(samples[0] - before) <= fminf(floor, FLT_MAX));
     steps |= (unsigned)!(fabsf(samples[Count - 1] - behind) <= fminf(floor, FLT_MAX)) << Count;
     unsigned suspects = (steps | steps >> 1) & ((1U << Count) - 1);
+    ST_UNROLL
+    for (int i = 0; i < Count && Type == ST_SAMPLE_F32; i++)
+        suspects |= (unsigned)(fabsf((float)samples[i]) >= ST_NO_DATA) << i;
     for (; suspects; suspects &= suspects - 1) {
         int x = run * Count + __ffs(suspects) - 1;
         if (x < image->width)
@@ -99,4 +102,11 @@ extern "C" __global__ void despeckle(StImage image, size_t frame_stride, float f
         despeckle_run<uint16_t>(&image, run, y, floor, row);
     else
         despeckle_run<float>(&image, run, y, floor, row);
+}
+
+extern "C" __global__ void mend_line(StImage image, size_t frame_stride, StBadLine line) {
+    int along = blockIdx.x * blockDim.x + threadIdx.x;
+    image.pixels += blockIdx.y * frame_stride;
+    if (along < st_line_length(&image, line))
+        st_mend_line(&image, line, along);
 }

@@ -24,7 +24,8 @@ enum {
             Sample first = MIN(a, b), second = MAX(c, d);                                       \
             Sample low = MIN(first, second), high = MAX(first, second);                         \
             Sample over = MAX(pixel, high) - high, under = low - MIN(pixel, low);               \
-            suspects[x] = !((over <= floor) & (under <= floor));                                \
+            bool data = sizeof(Sample) < sizeof(float) || fabsf((float)pixel) < ST_NO_DATA; \
+ suspects[x] = !((over <= floor) & (under <= floor) & data);                              \
             any |= suspects[x];                                                                 \
         }                                                                                       \
         return any;                                                                             \
@@ -67,10 +68,7 @@ void ST_CPU_NAME(st_despeckle)(const StImage *image, float floor) {
     for (int y = 0; y < image->height; y++) {
         /* The sieve sees padding beside a row's ends. */
         for (int x = 0; x <= last; x += MAX(last, 1))
-            if (!(fabsf(st_raw_sample(image, x, y, image->type) -
-                        st_raw_sample(image, x ? x - 1 : MIN(1, last), y, image->type)) <=
-                  MIN(floor, FLT_MAX)))
-                examine(image, x, y, floor, repairs);
+            examine(image, x, y, floor, repairs);
         for (int first = 0; first < last; first += RUN) {
             uint8_t suspects[RUN];
             if (!sift(image, first, y, floor, suspects))

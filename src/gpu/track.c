@@ -1,7 +1,7 @@
 #include "gpu/track.h"
 
+#include "track/image.h"
 #include "track/interpolation.h"
-#include "track/numbers.h"
 
 #include <string.h>
 
@@ -36,16 +36,16 @@ struct StGpuTracker {
     StGpu *gpu;
     StGpuModule *module; /* of its own, for the constant memory */
     StGpuStream *stream;
-    StGpuKernel *follow, *despeckle, *compare, *map, *maxima;
+    StGpuKernel *follow, *despeckle, *mend_line, *compare, *map, *maxima;
     void *constant_regions;
     Buffer buffers[BUFFERS];
-    StBatch *clean; /* the batch without its hot pixels */
+    StBatch *clean; /* the batch without its defects */
     StKeptFrame seed, previous;
     uint8_t *results; /* pinned: rows, then warps */
     size_t rows_size;
     StTrackJob job;
     StBorder border;
-    float speckle_floor;
+    StDefects defects;
 };
 
 static void *reserve(StGpuTracker *tracker, int which, size_t size, GError **error) {
@@ -83,6 +83,7 @@ static bool load_module(StGpuTracker *t, GError **error) {
            (t->module = st_gpu_module_load(t->gpu, "track", error)) &&
            (t->follow = st_gpu_module_kernel(t->module, "follow", error)) &&
            (t->despeckle = st_gpu_module_kernel(t->module, "despeckle", error)) &&
+           (t->mend_line = st_gpu_module_kernel(t->module, "mend_line", error)) &&
            (t->compare = st_gpu_module_kernel(t->module, "compare", error)) &&
            (t->map = st_gpu_module_kernel(t->module, "map", error)) &&
            (t->maxima = st_gpu_module_kernel(t->module, "maxima", error)) &&
@@ -126,7 +127,7 @@ StGpuTracker *st_gpu_tracker_new(StGpu *gpu, const StEngine *engine, const StEng
         (StGpuTracker){.gpu = gpu,
                        .job = {.options = engine->options, .region_count = options->region_count},
                        .border = engine->border,
-                       .speckle_floor = engine->speckle_floor};
+                       .defects = engine->defects};
     if (!load_module(tracker, error))
         return NULL;
     tracker->seed = tracker->previous = (StKeptFrame){.gpu = gpu, .stream = tracker->stream};
@@ -163,19 +164,32 @@ static bool fetch(StGpuTracker *tracker, StBatch *batch, GError **error) {
            (!batch->mask || (batch->mask = upload(tracker, MASKS, batch->mask, mask_size, error)));
 }
 
+/* Leaves the batch pointing at its mended copy. */
+static void mend(StGpuTracker *tracker, StBatch *batch) {
+    StDefects *defects = &tracker->defects;
+    StImage image = st_batch_image(batch, 0, tracker->border);
+    unsigned runs = (unsigned)(batch->row_stride / RUN_BYTES), frames = (unsigned)batch->count;
+    st_gpu_launch(
+        tracker->stream, tracker->despeckle,
+        (StGpuSize){(runs + 31) / 32, (unsigned)(image.height + 7) / 8, frames},
+        (StGpuSize){32, 8, 1}, 0,
+        (void *[]){&image, &batch->frame_stride, &defects->speckle_floor, &tracker->clean->pixels});
+    image.pixels = batch->pixels = tracker->clean->pixels;
+    for (int i = 0; i < defects->line_count; i++) {
+        unsigned length = (unsigned)st_line_length(&image, defects->lines[i]);
+        st_gpu_launch(tracker->stream, tracker->mend_line,
+                      (StGpuSize){(length + TEAM_THREADS - 1) / TEAM_THREADS, frames, 1},
+                      (StGpuSize){.x = TEAM_THREADS}, 0,
+                      (void *[]){&image, &batch->frame_stride, &defects->lines[i]});
+    }
+}
+
 bool st_gpu_tracker_start(StGpuTracker *tracker, const StBatch *batch, const StFrameFlags *flags,
                           GError **error) {
     StBatch here = *batch;
     if (batch->gpu != tracker->gpu && !fetch(tracker, &here, error))
         return false;
-    StImage raw = st_batch_image(&here, 0, tracker->border);
-    unsigned runs = (unsigned)(here.row_stride / RUN_BYTES), height = (unsigned)here.format.height;
-    st_gpu_launch(
-        tracker->stream, tracker->despeckle,
-        (StGpuSize){(runs + 31) / 32, (height + 7) / 8, (unsigned)here.count},
-        (StGpuSize){32, 8, 1}, 0,
-        (void *[]){&raw, &here.frame_stride, &tracker->speckle_floor, &tracker->clean->pixels});
-    here.pixels = tracker->clean->pixels;
+    mend(tracker, &here);
 
     StTrackJob *job = &tracker->job;
     job->previous = tracker->previous.image;

@@ -28,6 +28,7 @@ typedef struct {
     StFormat format; /* of the frames delivered */
     int frames, bit_depth, channels, slices, positions;
     bool colour;                           /* channels 0 to 2 are red, green and blue */
+    float codec_variance; /* of the false shifts, in pixels, that predicting motion leaves */
     bool lossy;                            /* a lossy codec or video's range has moved the levels */
     double pixel_size_um, pixel_height_um; /* along x and y; NaN where unknown */
     double pixel_aspect;                   /* a pixel's height over its width */

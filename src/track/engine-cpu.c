@@ -1,7 +1,6 @@
 /* A thread takes a region through a whole batch, so that its template stays in the cache. */
 #include "core/error.h"
 #include "core/parallel.h"
-#include "cpu/despeckle.h"
 #include "cpu/track.h"
 #include "track/engine.h"
 #include "track/interpolation.h"
@@ -12,7 +11,6 @@
 typedef struct {
     StEngine base;
     const StTrackKernels *kernels;
-    StDespeckle *despeckle;
     StWorkers *workers;
     void **work; /* one for each worker */
     StRoster *roster;
@@ -46,11 +44,11 @@ static void follow_all(CpuEngine *engine) {
     st_workers_run(engine->workers, tasks, follow_regions, engine);
 }
 
-static void despeckle_frame(void *data, int frame, int worker G_GNUC_UNUSED) {
+static void mend_frame(void *data, int frame, int worker G_GNUC_UNUSED) {
     const CpuEngine *engine = data;
     StImage image = st_batch_image(engine->batch, frame, engine->base.border);
     if (!engine->batch->frames[frame].damaged)
-        engine->despeckle(&image, engine->base.speckle_floor);
+        st_defects_mend(&engine->base.defects, &image);
 }
 
 static void compare_frame(void *data, int frame, int worker) {
@@ -61,7 +59,7 @@ static void compare_frame(void *data, int frame, int worker) {
 static bool track(StEngine *base, StBatch *batch, StRow *rows, StWarp *warps, GError **error) {
     CpuEngine *engine = (CpuEngine *)base;
     engine->batch = batch;
-    st_workers_run(engine->workers, batch->count, despeckle_frame, engine);
+    st_workers_run(engine->workers, batch->count, mend_frame, engine);
 
     StTrackJob *job = &engine->job;
     job->previous = engine->previous.image;
@@ -133,7 +131,6 @@ StEngine *st_cpu_engine_new(const StEngine *base, const StEngineOptions *options
     *engine = (CpuEngine){
         .base = *base,
         .kernels = ST_CPU_PICK(st_track_kernels, st_cpu_level()),
-        .despeckle = ST_CPU_PICK(st_despeckle, st_cpu_level()),
         .workers = st_workers_new(options->devices.threads),
         .roster = st_roster_new(options->regions, options->region_count, &options->pass),
     };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/limits.h"
+#include "track/defects.h"
 #include "track/kept-frame.h"
 #include "track/roster.h"
 
@@ -31,7 +32,7 @@ void st_engine_free(StEngine *engine);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(StEngine, st_engine_free)
 
 /* Writes a row, and with rigid or affine motion a warp, for each frame and region. The CPU takes
- * host batches, and repairs their hot pixels in place; GPUs take batches from anywhere. */
+ * host batches, and mends their defects in place; GPUs take batches from anywhere. */
 bool st_engine_track(StEngine *engine, StBatch *batch, StRow *rows, StWarp *warps, GError **error);
 
 /* Scores the first region's first template over `area` of an image on the engine's device. Either
@@ -53,11 +54,11 @@ struct StEngine {
     void (*free)(StEngine *engine);
     StTrackOptions options;
     StBorder border;
-    float speckle_floor; /* see st_despeckled() */
+    StDefects defects;
     StFrameFlags *flags; /* of the current batch */
 };
 
-/* `seed` is free of hot pixels. */
+/* `seed` is mended already. */
 StEngine *st_cpu_engine_new(const StEngine *base, const StEngineOptions *options, StImage seed,
                             GError **error);
 StEngine *st_gpu_engine_new(const StEngine *base, const StEngineOptions *options, StImage seed,

@@ -54,6 +54,12 @@ typedef struct {
     StBorder border;
 } StImage;
 
+/* Columns or rows of the camera, side by side, that are dead, stuck or offset. */
+typedef struct {
+    bool vertical;
+    int first, width;
+} StBadLine;
+
 /* The tensor cores meet up to 7 rows before a tile and 8 after it, and must find zeros there. */
 typedef struct {
     int8_t above[8][ST_TILE], rows[ST_TILE][ST_TILE], below[8][ST_TILE];

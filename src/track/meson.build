@@ -1,4 +1,5 @@
 lib_sources += files(
+  'defects.c',
   'delivery.c',
   'device.c',
   'engine-cpu.c',

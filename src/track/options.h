@@ -25,6 +25,7 @@ typedef struct {
     StTemplateMode template_mode;
     StMotion motion;
     float min_score; /* a match that scores less is lost; -1 for no floor */
+    float codec_variance; /* see StSourceInfo; the source sets it, not the user */
 } StTrackOptions;
 
 #define ST_TRACK_OPTIONS_DEFAULT ((StTrackOptions){.radius = ST_DEFAULT_RADIUS, .min_score = -1})

@@ -86,6 +86,7 @@ static bool try_pass(const Job *job, StReaderOptions frames, Pass *pass, GError 
         .format = st_feed_format(pass->feed),
         .batch_frames = st_feed_batch_frames(pass->feed),
     };
+    options.track.codec_variance = st_source_info(run->source)->codec_variance;
     return (pass->engine = st_engine_new(&options, error));
 }
 

@@ -191,20 +191,33 @@ def test_a_look_that_changes(follow, grain, turns):
         assert abs(tracks.error(path)[-1]).max() < 0.05
 
 
-def test_a_scene_that_turns_does_not_creep(follow):
+def test_a_few_grains_that_change_completely_are_given_up_before_they_creep(follow):
+    path, angle = wander(100), np.linspace(0, np.pi / 2, 100)[:, None, None]
+    frames = np.cos(angle) * (speckle(path, 3) - 128) + np.sin(angle) * (speckle(path, 3, 5) - 128)
+    tracks = follow(record(128 + frames, 3, SEED), grid())
+    tracks.check(path, np.arange(100) < 15)
+    assert tracks.ok[-1].mean() < 0.2
+    assert np.isfinite(tracks.dx).mean() > 0.97
+
+
+@pytest.mark.parametrize(("template", "share"), [("auto", 0.9), ("fixed", 0.25)])
+def test_a_scene_that_turns_does_not_creep(follow, template, share):
     picture, centre = speckle([(0, 0)])[0], np.array([127.5, 127.5])
     boxes, angles = grid(92, 140, 24, 24), np.arange(44)
     frames = [ndimage.rotate(picture, -angle, reshape=False, mode="wrap") for angle in angles]
     arms = (np.array(boxes)[:, :2] + 11.5 - centre) @ [1, 1j]
     moves = arms * (np.exp(1j * np.radians(angles))[:, None] - 1)
-    follow(record(frames, 2, SEED), boxes).check(np.stack([moves.real, moves.imag], -1), share=0.9)
+    tracks = follow(record(frames, 2, SEED), boxes, "--template", template)
+    tracks.check(np.stack([moves.real, moves.imag], -1), share=share)
 
 
-def test_small_regions_are_not_found_in_another_scene(follow):
+@pytest.mark.parametrize(("size", "grain", "noise"), [(12, 1.5, 2), (9, 1, 4), (9, 1, 8)])
+def test_small_regions_are_not_found_in_another_scene(follow, size, grain, noise):
     path, hidden = np.arange(16)[:, None] * [0.7, -0.4], np.isin(np.arange(16), range(6, 11))
-    frames = speckle(path)
-    frames[hidden] = speckle(path[hidden], seed=5)
-    follow(record(frames, 2, SEED), grid(32, 200, 14, 12)).check(path, ~hidden, share=0.95)
+    frames = speckle(path, grain)
+    frames[hidden] = speckle(path[hidden], grain, 5)
+    tracks = follow(record(frames, noise, SEED), grid(32, 200, 14, size))
+    tracks.check(path, ~hidden, share=0.95 if noise < 8 else 0.8)
 
 
 @pytest.mark.parametrize("grain", [*GRAINS, 4.0])
@@ -251,6 +264,20 @@ def test_black_and_blurred_frames(follow, grain):
     assert abs(tracks.error(path)[-1]).max() < 0.1
 
 
+@pytest.mark.parametrize(("size", "grain"), [(13, 3), (16, 2), (21, 4)])
+def test_blur_does_not_pass_for_a_shift_of_a_few_grains(follow, size, grain):
+    path, texture, blur = wander(30), Texture(grain, SEED), np.zeros(30)
+    blur[[10, 20, 21, 22]] = [3.5, 3, 4, 2.5]
+    frames = [128 + 30 * texture.at(*shift, b) for shift, b in zip(path, blur, strict=True)]
+    follow(record(frames, 1, SEED), grid(40, 200, 20, size)).check(path, blur == 0, share=0.9)
+
+
+def test_the_noise_of_a_dark_frame_is_no_match(follow):
+    path, dark = wander(40), np.arange(40) % 4 == 3
+    frames = np.where(dark[:, None, None], 10, speckle(path, 1))
+    follow(record(frames, 4, SEED), grid(30, 200, 12, 21)).check(path, ~dark)
+
+
 @pytest.mark.parametrize("size", [9, 32, 70])
 def test_nothing_to_track_is_flat(follow, size):
     frames = np.full((30, 256, 256), 100.0)
@@ -288,6 +315,40 @@ def test_hot_pixels_in_eight_bits(follow, rng):
     tracks = follow(frames, grid())
     tracks.check(path)
     assert np.nanstd(tracks.error(path)) < 0.08
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
+@pytest.mark.parametrize("width", [1, 2])
+@pytest.mark.parametrize("defect", ["dead", "saturated", "offset"])
+def test_bad_columns_and_rows(follow, dtype, width, defect):
+    path = wander(40, 6)
+    frames = record(100 + (speckle(path, 2) - 128) / 3, 2, SEED, dtype)
+    for line in frames[:, :, 60 : 60 + width], frames[:, 125 : 125 + width], frames[:, 40:, 170]:
+        line[:] = {"dead": 0, "saturated": np.iinfo(dtype).max, "offset": line + 40}[defect]
+    tracks = follow(frames, grid())
+    tracks.check(path)
+    assert np.nanstd(tracks.error(path)) < 0.08
+
+
+def test_a_thin_line_that_came_through_a_lens_is_kept(follow):
+    path = wander(30)
+    lines = [np.exp(-0.5 * ((np.arange(256) - 100 - shift) / 0.8) ** 2) for shift in path.ravel()]
+    frames = [20 + 100 * (x + y[:, None]) for x, y in zip(lines[::2], lines[1::2], strict=True)]
+    follow(record(frames, 2, SEED), [(85, 85, 31, 31)]).check(path, share=1)
+
+
+def test_the_largest_float_means_no_data(follow, rng):
+    path = wander(20)
+    frames = speckle(path).astype(np.float32)
+    frames[:, 70:74, 60:200] = -np.finfo(np.float32).max
+    follow(frames, grid()).check(path)
+
+
+def test_black_beyond_the_frame_holds_no_region(follow):
+    path = wander(40, 5)
+    frames = record(200 + (speckle(path, 3) - 128) / 6, 1, SEED)
+    boxes = [(x, y, 24, 24) for x in (0, 3, 6, 30) for y in range(20, 200, 30)]
+    follow(frames, boxes, "--border", "constant").check(path, np.array(boxes)[None, :, 0] == 30)
 
 
 def test_a_faint_bead_beside_a_brilliant_one(follow):

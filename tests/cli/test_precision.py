@@ -45,14 +45,26 @@ def test_sigma_allows_for_shot_noise(spiraltrack, tmp_path):
     assert 1 / 1.5 < np.sqrt(np.mean(sigmas**2) / np.mean(errors**2)) < 1.5
 
 
-@pytest.mark.parametrize("quality", [3, 8])
-def test_sigma_allows_for_jpeg(spiraltrack, tmp_path, quality):
+@pytest.mark.parametrize(
+    "codec",
+    [
+        "mjpeg -q:v 3",
+        "mjpeg -q:v 8",
+        "mpeg4 -q:v 4",
+        "libx264 -qp 0",
+        "libx264 -crf 12",
+        "libx264 -crf 18",
+        "libx264 -crf 28",
+        "libx265 -crf 26",
+    ],
+)
+def test_sigma_allows_for_compression(spiraltrack, tmp_path, codec):
     if not shutil.which("ffmpeg"):
         pytest.skip("no ffmpeg program")
-    texture, path, movie = Texture(1.5, 1), wander(40), tmp_path / "movie.avi"
+    texture, path, movie = Texture(1.5, 1), wander(40), tmp_path / "movie.mkv"
     frames = record([128 + 30 * texture.at(*shift) for shift in path], 4)
     source = ["-f", "rawvideo", "-pix_fmt", "gray", "-s", "256x256", "-i", "-"]
-    command = ["ffmpeg", "-v", "error", *source, "-c:v", "mjpeg", "-q:v", str(quality), movie]
+    command = ["ffmpeg", "-v", "error", *source, "-c:v", *codec.split(), movie]
     subprocess.run(command, input=frames.tobytes(), check=True)
     tracks = track_file(spiraltrack, movie, "--grid", "32", "--area", "32,32,192,192")
     tracks.check(path)

@@ -142,6 +142,22 @@ static int added_bits(const AVCodecParameters *codec, const AVFrame *frame) {
     return codec->codec_id == AV_CODEC_ID_RAWVIDEO && grey && bits > 8 && bits < 16 ? 16 - bits : 0;
 }
 
+/* A codec that predicts motion moves blocks by whole quarters or halves of a pixel, and corrects
+ * what that misses only as far as its bits allow. No residual shows the rest, so it is estimated
+ * from the bits per pixel, by a curve measured on H.264, HEVC and MPEG-4. */
+static float codec_variance(const StPackets *packets, StFormat format) {
+    const double transparent_bits = 2.5, most = 0.06 * 0.06;
+    double bytes = 0;
+    bool predicted = false;
+    for (int i = 0; i < packets->count; i++) {
+        bytes += packets->items[i].size;
+        predicted |= !packets->items[i].key;
+    }
+    double bits = 8 * bytes / packets->count / format.width / format.height;
+    double scale = packets->codec->codec_id == AV_CODEC_ID_H264 ? 1.5e-4 : 6e-4;
+    return predicted ? (float)CLAMP(scale * (1 / bits - 1 / transparent_bits), 0, most) : 0;
+}
+
 static bool describe_pixels(StVideo *video, const StContainer *container, const AVFrame *frame,
                             int channel, GError **error) {
     StSourceInfo *info = &video->backend.info;
@@ -156,7 +172,10 @@ static bool describe_pixels(StVideo *video, const StContainer *container, const 
     };
     st_grey_describe(frame, &video->grey, info);
     const AVCodecDescriptor *codec = st_av.avcodec_descriptor_get(video->packets->codec->codec_id);
-    info->lossy |= codec && codec->props & AV_CODEC_PROP_LOSSY;
+    if (codec && codec->props & AV_CODEC_PROP_LOSSY) {
+        info->lossy = true;
+        info->codec_variance = codec_variance(video->packets, info->format);
+    }
     if (grey) {
         info->colour = false;
         info->channels = 1;

@@ -5,23 +5,13 @@
 #include "track/rules/average.h"
 #include "track/rules/changes.h"
 #include "track/rules/locate.h"
-#include "track/rules/templates.h"
+#include "track/rules/report.h"
 
-/* Beyond these standard deviations, in pixels, a row could be over a pixel off. */
-#define ST_OK_SIGMA 0.25F
-#define ST_OK_DISTORTION 0.3F
-#define ST_OK_CREEP 0.33F
-#define ST_OK_MISFIT 0.55F
 /* How well a hand places a box, and how far off it may be for the old template to take over. */
 #define ST_MANUAL_SIGMA 0.5F
 enum {
     ST_MANUAL_SLACK = 4
 };
-
-ST_INLINE StRow st_row_without_position(StStatus status) {
-    StRow row = {NAN, NAN, NAN, NAN, NAN, status};
-    return row;
-}
 
 /* The share of the region's box that lies in the frame at a displacement. */
 ST_INLINE float st_share_in_frame(const StWork *work, StVec shift) {
@@ -113,6 +103,14 @@ ST_INLINE void st_miss_frame(StWork *work) {
     state->calm = false;
 }
 
+ST_INLINE void st_learn_gain(StRegionState *state, const StMatch *match) {
+    float *usual = &state->slots[match->slot].usual_gain, change = match->gain / *usual - 1;
+    state->flicker +=
+        st_max(0.05F, 1 / (float)(state->motion.steps + 1)) * (change * change - state->flicker);
+    /* A few blurred frames must not become the norm. */
+    *usual *= 1 + 0.1F * st_max(change, -0.25F);
+}
+
 ST_INLINE void st_learn_match(StRegionState *state, StPrediction prediction,
                               const StFinding *finding) {
     const StMatch *match = &finding->match;
@@ -128,10 +126,7 @@ ST_INLINE void st_learn_match(StRegionState *state, StPrediction prediction,
     state->shift = match->shift;
     state->level = match->level;
     state->gain = match->gain;
-    float *usual_gain = &state->slots[match->slot].usual_gain;
-    state->flicker += st_max(0.05F, 1 / (float)(state->motion.steps + 1)) *
-                      (st_square(match->gain / *usual_gain - 1) - state->flicker);
-    *usual_gain += 0.1F * (match->gain - *usual_gain);
+    st_learn_gain(state, match);
     state->neighbour = finding->neighbour;
     state->crowded = st_imax(state->crowded - 1, 0);
     state->twin = state->crowded ? state->twin : 0;
@@ -146,48 +141,6 @@ ST_INLINE void st_learn_match(StRegionState *state, StPrediction prediction,
         state->unsure_for++;
     else
         st_hold_surely(state);
-}
-
-ST_INLINE bool st_is_precise(const StRegionState *state, const StMatch *match) {
-    /* A few grains of a texture can pass a shift off as a change of gain, so errors have long tails. */
-    float sigma = state->textured && match->freedom < 4 ? 0.5F * ST_OK_SIGMA : ST_OK_SIGMA;
-    return match->settled && st_eigenvalues(match->covariance).y <= st_square(sigma) &&
-           match->distortion <= st_square(ST_OK_DISTORTION) && match->misfit <= ST_OK_MISFIT;
-}
-
-/* The step to black beyond the frame is a feature that does not move. The template's slopes and the
- * interpolation both reach past the region's sides. */
-ST_INLINE bool st_is_pinned(const StWork *work, StVec shift) {
-    StRect box = work->region.box;
-    return work->frame.border == ST_BORDER_CONSTANT &&
-           !st_image_holds(&work->frame, st_rect(box.x + st_round(shift.x) - ST_CUT_MARGIN,
-                                                 box.y + st_round(shift.y) - ST_CUT_MARGIN,
-                                                 box.width + 2 * ST_CUT_MARGIN,
-                                                 box.height + 2 * ST_CUT_MARGIN));
-}
-
-ST_INLINE StRow st_report(StWork *work, StMatch match) {
-    const StRegionState *state = &work->state;
-    bool precise = st_is_precise(state, &match);
-    bool sure = precise && !state->in_doubt && !st_is_pulled(state, &match) &&
-                !st_is_pinned(work, match.shift) &&
-                st_creep(state, &match).variance <= st_square(ST_OK_CREEP);
-    work->state.poor = st_iclamp(work->state.poor + (precise ? -1 : 1), 0, 4 * ST_POOR_FRAMES);
-    if (work->options.whole_pixels) {
-        match.shift = st_rounded(match.whole_shift);
-        if (st_distance(match.shift, work->state.shift) > 0.9F)
-            match.shift = st_rounded(work->state.shift);
-        st_rate_in_place(work, &match, st_rect(0, 0, 0, 0));
-        match.covariance.xx += 1.0F / 12;
-        match.covariance.yy += 1.0F / 12;
-    }
-    StRow row = {match.shift.x,
-                 match.shift.y,
-                 match.score,
-                 sqrtf(match.covariance.xx),
-                 sqrtf(match.covariance.yy),
-                 sure ? ST_STATUS_OK : ST_STATUS_AMBIGUOUS};
-    return row;
 }
 
 /* With rigid or affine motion, later templates only serve the search, and the first one measures.

@@ -75,6 +75,8 @@ ST_OUTLINE float st_lead_over_twins(StWork *work, StPrediction prediction, const
     float own = witness.image
                     ? st_context_fidelity(work, witness.image, witness.shift, match->shift, margin)
                     : 0;
+    /* A twin that the witness does not show cannot have had these surroundings. */
+    bool vouched = own > 0.92F && st_context_has_landmarks(work);
     float best = own, grain = state->slots[0].grain;
     for (int i = 0; i < work->candidate_count; i++) {
         StCandidate *twin = &work->candidates[i];
@@ -87,7 +89,7 @@ ST_OUTLINE float st_lead_over_twins(StWork *work, StPrediction prediction, const
         best = st_max(twin->merit, best);
     }
     own_cost += st_context_cost(own, best, grain);
-    float lead = ST_NO_RIVAL, by_context = work->candidate_count ? ST_NO_RIVAL : 0;
+    float lead = ST_NO_RIVAL, by_context = work->candidate_count || vouched ? ST_NO_RIVAL : 0;
     for (int i = 0; i < work->candidate_count; i++) {
         float context = st_context_cost(work->candidates[i].merit, best, grain);
         lead = st_min(work->candidates[i].cost + context - own_cost, lead);
