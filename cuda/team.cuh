@@ -51,12 +51,11 @@ ST_INLINE int st_warp() {
     ST_UNROLL                                  \
     ST_TEAM_FOR_ROWS (y, most)
 #define ST_TEAM_FOR_COLUMNS(x, count) if (int x = st_lane(); true)
+#define ST_TEAM_FOR_EACH_COLUMN(x, count) if (int x = st_lane(); x < (count))
 #define ST_TEAM_FOR_LANES(x, count) if (constexpr int x = 0; true)
 #define ST_TEAM_FOR_SPANS(x, count) _Pragma("unroll 1") for (int x = 0; x < (count); x += ST_LANES)
 #define ST_TEAM_FOR_BANDS(top, rows) if (int top = ST_BAND_ROWS * st_warp(); top < (rows))
 #define ST_TEAM_SLOT(index) ((index) / ST_TEAM_SIZE)
-
-#define ST_ACROSS_TAPS ST_UNROLL
 
 ST_INLINE bool st_team_first() {
     return threadIdx.x == 0;
@@ -204,6 +203,23 @@ ST_INLINE float st_team_max(StTeam *team, int slot, float value) {
     st_team_sync();
     const float *each = team->per_warp[slot];
     return fmaxf(fmaxf(each[0], each[1]), fmaxf(each[2], each[3]));
+}
+
+ST_INLINE float st_weigh_square(const float *first, int pitch, const float *along_x,
+                                const float *along_y) {
+    float x[ST_TAPS], y[ST_TAPS], terms[ST_TAPS];
+    memcpy(x, __builtin_assume_aligned(along_x, 16), sizeof x);
+    memcpy(y, __builtin_assume_aligned(along_y, 16), sizeof y);
+    ST_UNROLL
+    for (int tap = 0; tap < ST_TAPS; tap++) {
+        float halves[2] = {0, 0};
+        ST_UNROLL
+        for (int row = 0; row < ST_TAPS; row++)
+            halves[row % 2] = fmaf(first[row * pitch + tap], y[row], halves[row % 2]);
+        terms[tap] = (halves[0] + halves[1]) * x[tap];
+    }
+    return ((terms[0] + terms[4]) + (terms[2] + terms[6])) +
+           ((terms[1] + terms[5]) + (terms[3] + terms[7]));
 }
 
 ST_INLINE void st_team_total(const StPartials *partials, int count, float *totals) {

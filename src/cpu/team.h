@@ -56,6 +56,7 @@ typedef float StPartials[ST_BANDS][ST_TILE];
 #define ST_TEAM_FOR_COLUMNS(x, count)                                   \
     for (int x##_first = 0; x##_first < (count); x##_first += ST_LANES) \
     _Pragma("GCC unroll 1") for (int x = x##_first; x < x##_first + ST_LANES; x++)
+#define ST_TEAM_FOR_EACH_COLUMN(x, count) ST_TEAM_FOR (x, count) /* and no further */
 #define ST_TEAM_FOR_LANES(x, count) for (int x = 0; x < (count); x += ST_LANES)
 /* Along a longer row, a vector at a time. */
 #define ST_TEAM_FOR_SPANS(x, count) ST_TEAM_FOR_LANES (x, count)
@@ -65,8 +66,6 @@ typedef float StPartials[ST_BANDS][ST_TILE];
 /* Where an element of an array that the team shares out by rows and columns lies in a member's own
  * part of it. */
 #define ST_TEAM_SLOT(index) (index)
-/* Before a loop over a kernel's taps, which the CPU vectorises and the GPU unrolls. */
-#define ST_ACROSS_TAPS _Pragma("GCC unroll 1")
 
 ST_INLINE bool st_team_first(void) {
     return true;
@@ -267,22 +266,46 @@ ST_INLINE float st_team_max(StTeam *team, int slot, StLanes lanes) {
 #endif
 }
 
+typedef float StFour __attribute__((vector_size(16), aligned(4)));
+typedef float StEight __attribute__((vector_size(32), aligned(4)));
+
+ST_INLINE float st_total_of_eight(const StEight *terms) {
+    StFour four = __builtin_shufflevector(*terms, *terms, 0, 1, 2, 3) +
+                  __builtin_shufflevector(*terms, *terms, 4, 5, 6, 7);
+    return (four[0] + four[2]) + (four[1] + four[3]);
+}
+
+/* One team member's sum over 8×8 values, weighted along both axes. */
+ST_INLINE float st_weigh_square(const float *first, ptrdiff_t pitch, const float *along_x,
+                                const float *along_y) {
+    StEight halves[2] = {0};
+    ST_UNROLL
+    for (int row = 0; row < ST_TAPS; row++) {
+        StEight *sums = &halves[row % 2];
+#if defined(__AVX2__)
+        *sums = _mm256_fmadd_ps(_mm256_loadu_ps(first + row * pitch), _mm256_set1_ps(along_y[row]),
+                                *sums);
+#else
+        for (int tap = 0; tap < ST_TAPS; tap++)
+            (*sums)[tap] = fmaf(first[row * pitch + tap], along_y[row], (*sums)[tap]);
+#endif
+    }
+    StEight terms = (halves[0] + halves[1]) * *(const StEight *)along_x;
+    return st_total_of_eight(&terms);
+}
+
 /* Adds up each of `count` sums in the order that the GPU's shuffles do. */
 ST_INLINE void st_team_total(const StPartials *partials, int count, float *totals) {
-    typedef float Eight __attribute__((vector_size(32), aligned(4)));
-    typedef float Four __attribute__((vector_size(16)));
     for (int sum = 0; sum < count; sum++) {
         const float(*bands)[ST_TILE] = partials[sum];
         union {
             StLanes lanes[ST_TILE / ST_LANES];
-            Eight eights[4];
-            Four fours[2];
+            StEight eights[4];
         } terms;
         for (int x = 0; x < ST_TILE; x += ST_LANES)
             terms.lanes[x / ST_LANES] = (st_load(bands[0] + x) + st_load(bands[1] + x)) +
                                         (st_load(bands[2] + x) + st_load(bands[3] + x));
         terms.eights[0] = (terms.eights[0] + terms.eights[2]) + (terms.eights[1] + terms.eights[3]);
-        Four four = terms.fours[0] + terms.fours[1];
-        totals[sum] = (four[0] + four[2]) + (four[1] + four[3]);
+        totals[sum] = st_total_of_eight(terms.eights);
     }
 }

@@ -21,14 +21,19 @@ ST_INLINE void st_set_sample(void *row, int x, StSampleType type, float value) {
 }
 
 /* NaN where the pixel does not count. */
+ST_INLINE float st_sample_within(const StImage *image, int x, int y) {
+    if (image->mask && !ST_GLOBAL(image->mask)[(ptrdiff_t)y * image->mask_stride + x])
+        return NAN;
+    return st_raw_sample(image, x, y, image->type);
+}
+
+/* The same anywhere, by the image's border. */
 ST_INLINE float st_sample(const StImage *image, int x, int y) {
     x = st_border_index(image->border, x, image->width);
     y = st_border_index(image->border, y, image->height);
     if (x < 0 || y < 0)
         return image->border == ST_BORDER_CONSTANT ? 0 : NAN;
-    if (image->mask && !ST_GLOBAL(image->mask)[(ptrdiff_t)y * image->mask_stride + x])
-        return NAN;
-    return st_raw_sample(image, x, y, image->type);
+    return st_sample_within(image, x, y);
 }
 
 ST_INLINE bool st_image_holds(const StImage *image, StRect rect) {

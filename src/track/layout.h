@@ -155,6 +155,7 @@ typedef struct {
     int last_wide;     /* the value of `unsure_for` at the latest wide search */
     int poor;          /* how many of the latest matches were too imprecise to be ok */
     int wide_searches; /* since it was last held beyond doubt */
+    int false_alarms;  /* recent spells of wide searches after which the region was close by */
     int glances;       /* since the last full search */
     int crowded;  /* frames for which a look-alike that came close may still be there, unseen */
     int averaged; /* frames in the running mean */

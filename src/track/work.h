@@ -103,6 +103,8 @@ enum {
     ST_MAX_TILE_PEAKS = ST_TILE * ST_TILE / 4,
     ST_MAX_CANDIDATES = 64,
     ST_PATCH_ROWS = ST_TILE + ST_TAPS,
+    ST_WARP_PATCH_SIDE = 56, /* holds a tile at any angle, with its taps */
+    ST_WARP_PATCH_PITCH = 2 * ST_TILE + 1,
     ST_CUT_MARGIN = 8,
     ST_CUT_SIDE = ST_TILE + 2 * ST_CUT_MARGIN,
     ST_WARP_TERMS = 8,
@@ -141,8 +143,13 @@ typedef struct {
 
 typedef struct {
     StPartials partials[ST_NORMAL_SUMS];
-    float patch[ST_PATCH_ROWS][ST_PATCH_PITCH];
-    float across[ST_PATCH_ROWS][ST_TILE];
+    union {
+        struct {
+            float patch[ST_PATCH_ROWS][ST_PATCH_PITCH];
+            float across[ST_PATCH_ROWS][ST_TILE];
+        };
+        float warp_patch[ST_WARP_PATCH_SIDE][ST_WARP_PATCH_PITCH];
+    };
     float resampled[ST_TILE][ST_TILE];
 } StSweepScratch;
 

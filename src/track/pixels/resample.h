@@ -1,14 +1,7 @@
 /* The frame's values between its pixels, under one tile of a template. */
 #pragma once
 
-#include "track/pixels/read.h"
-
-ST_INLINE StPlace st_place(float position) {
-    float whole = floorf(position);
-    unsigned phase = (unsigned)((position - whole) * ST_PHASES + 0.5F);
-    StPlace place = {(int)whole + (int)(phase / ST_PHASES), (int)(phase % ST_PHASES)};
-    return place;
-}
+#include "track/pixels/points.h"
 
 typedef struct {
     float weights[ST_TAPS];
@@ -95,75 +88,6 @@ ST_INLINE void st_resample_shifted(StWork *work, StRect tile, bool plain) {
         st_read_patch(ST_SAMPLE_U16, *image, rect, level, unit, scratch->patch);
     st_team_sync();
     st_interpolate_patch(scratch, tile, &along_x, &along_y, !plain);
-}
-
-ST_INLINE float st_weigh_neighbourhood(const StImage *image, StSampleType type, int x, int y,
-                                       const float *along_x, const float *along_y, float level) {
-    float columns[ST_TAPS] = {0}, value = 0;
-    for (int row = 0; row < ST_TAPS; row++)
-        ST_ACROSS_TAPS
-    for (int tap = 0; tap < ST_TAPS; tap++)
-        columns[tap] =
-            fmaf(st_raw_sample(image, x + tap, y + row, type) - level, along_y[row], columns[tap]);
-    ST_UNROLL
-    for (int tap = 0; tap < ST_TAPS; tap++)
-        value = fmaf(columns[tap], along_x[tap], value);
-    return value;
-}
-
-/* Any one point, less `level`. Beside an edge or a masked pixel it is bilinear. */
-ST_INLINE float st_interpolate_point(const StImage *image, const float (*kernels)[ST_TAPS],
-                                     StPlace x, StPlace y, float level) {
-    StRect rect = st_rect(x.pixel - 3, y.pixel - 3, ST_TAPS, ST_TAPS);
-    bool whole = st_image_holds(image, rect);
-    for (int i = 0; i < ST_TAPS * ST_TAPS && whole && image->mask; i++)
-        whole = image->mask[(ptrdiff_t)(rect.y + i / ST_TAPS) * image->mask_stride + rect.x +
-                            i % ST_TAPS];
-    const float *along_x = ST_GLOBAL(kernels)[x.phase], *along_y = ST_GLOBAL(kernels)[y.phase];
-    float value = NAN;
-    if (whole && image->type == ST_SAMPLE_U8)
-        value =
-            st_weigh_neighbourhood(image, ST_SAMPLE_U8, rect.x, rect.y, along_x, along_y, level);
-    else if (whole && image->type == ST_SAMPLE_U16)
-        value =
-            st_weigh_neighbourhood(image, ST_SAMPLE_U16, rect.x, rect.y, along_x, along_y, level);
-    else if (whole)
-        value =
-            st_weigh_neighbourhood(image, ST_SAMPLE_F32, rect.x, rect.y, along_x, along_y, level);
-    if (!isnan(value))
-        return value;
-    value = 0;
-    for (int corner = 0; corner < 4; corner++) {
-        int right = corner % 2, down = corner / 2;
-        int weight =
-            (right ? x.phase : ST_PHASES - x.phase) * (down ? y.phase : ST_PHASES - y.phase);
-        if (weight)
-            value += (st_sample(image, x.pixel + right, y.pixel + down) - level) * (float)weight;
-    }
-    return value / (ST_PHASES * ST_PHASES);
-}
-
-ST_OUTLINE void st_resample_warped(StWork *work, StRect tile) {
-    work = ST_SHARED(work);
-    StSweepTask task = work->sweep;
-    StImage image = work->frame;
-    const StTemplate *pattern = ST_SHARED(task.pattern);
-    StVec centre = st_vec(0.5F * (float)(pattern->width - 1), 0.5F * (float)(pattern->height - 1));
-    StVec moved = st_plus(centre, task.offset);
-    float unit = pattern->unit;
-    ST_TEAM_FOR_ROWS (row, tile.height)
-        ST_TEAM_FOR_COLUMNS (column, tile.width) {
-            if (column >= tile.width)
-                continue;
-            StVec p = st_minus(st_vec((float)(tile.x + column), (float)(tile.y + row)), centre);
-            StPlace x = st_place(moved.x + (task.warp.xx * p.x + task.warp.xy * p.y));
-            StPlace y = st_place(moved.y + (task.warp.yx * p.x + task.warp.yy * p.y));
-            x.pixel += task.x;
-            y.pixel += task.y;
-            work->scratch.sweep.resampled[row][column] =
-                st_interpolate_point(&image, work->kernels, x, y, task.level) * unit;
-        }
-    st_team_sync();
 }
 
 /* Fills `resampled`; a team member may then read its own band without waiting. */

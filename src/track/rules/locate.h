@@ -6,6 +6,7 @@
 enum {
     ST_GLANCE_RADIUS = 4,
     ST_GLANCES_PER_SEARCH = 16,
+    ST_FALSE_ALARMS = 1,
 };
 
 ST_INLINE bool st_is_flawless(const StMatch *match) {
@@ -44,16 +45,22 @@ ST_INLINE bool st_glance(StWork *work, StPrediction prediction, StFinding *findi
     return finding->found;
 }
 
+/* Whether a search far away is unlikely to help: the region seldom matches well, its troubles have
+ * lately been close to home, or its look keeps changing. */
+ST_INLINE bool st_is_unpromising(const StRegionState *state) {
+    return state->poor > ST_POOR_FRAMES || state->false_alarms > ST_FALSE_ALARMS || (state->slots_used > 1 && state->misfit > 0.08F);
+}
+
 /* Wide searches thin out, so that one that succeeds is late by about a twelfth of the absence. They
  * thin out faster where they are unlikely to: for a region that was never tracked well, or that is
  * one of many alike. `promising` brings such a search forward. */
 ST_INLINE bool st_take_wide_turn(StRegionState *state, bool promising) {
     int waited = state->unsure_for - state->last_wide, wait = 1 + state->last_wide / 12;
-    if (!state->proven || state->poor > ST_POOR_FRAMES)
+    if (!state->proven || st_is_unpromising(state))
         wait = 4 + 2 * state->last_wide;
     else if ((state->twin > 0 || state->in_doubt) && !promising)
         wait = 1 + state->last_wide / 3;
-    bool first = state->wide_searches == 0 && state->poor <= ST_POOR_FRAMES;
+    bool first = state->wide_searches == 0 && !st_is_unpromising(state);
     if (waited < st_imin(wait, 256) && !first && !state->jolted)
         return false;
     state->last_wide = state->unsure_for;
@@ -106,7 +113,7 @@ ST_INLINE bool st_is_suspect(StWork *work, StPrediction prediction, const StFind
 
 ST_INLINE void st_search_further(StWork *work, StPrediction prediction, StFinding *finding) {
     const StRegionState *state = &work->state;
-    bool far = !finding->found && state->proven && state->poor <= ST_POOR_FRAMES &&
+    bool far = !finding->found && state->proven && !st_is_unpromising(state) &&
                state->wide_searches % 16 == 2;
     int radius = st_imax(far ? ST_FAR_RADIUS : ST_WIDE_RADIUS, work->options.radius + ST_TILE_STEP);
     StFinding wide;
