@@ -37,6 +37,39 @@ ST_INLINE void st_copy_window(const StImage *image, StRect rect, StWindow window
         st_copy_rows<ST_WINDOW_ROWS / 8>(image, rect, window);
 }
 
+/* A thread converts four pixels of every twelfth row of a patch. */
+template <typename Sample>
+ST_INLINE void st_read_fours(const StImage *image, StRect rect, float level, float unit,
+                             float (*patch)[ST_PATCH_PITCH]) {
+    constexpr int Across = ST_PATCH_ROWS / 4, Down = ST_TEAM_SIZE / Across, Words = sizeof(Sample);
+    constexpr int Turns = (ST_PATCH_ROWS + Down - 1) / Down;
+    int four = threadIdx.x % Across, top = threadIdx.x / Across, stride = image->stride;
+    int byte = (rect.x + min(4 * four, rect.width - 1)) * Words;
+    const uint8_t *from = ST_GLOBAL(image->pixels) + (ptrdiff_t)rect.y * stride + (byte & ~3);
+    unsigned words[Turns][Words + 1];
+    ST_UNROLL
+    for (int i = 0; i < Turns * (Words + 1); i++) {
+        int turn = i / (Words + 1), word = i % (Words + 1);
+        unsigned row = min(top + Down * turn, rect.height - 1) * stride;
+        words[turn][word] = ((const unsigned *)(from + row))[word];
+    }
+    ST_UNROLL
+    for (int turn = 0; turn < Turns; turn++) {
+        float values[4];
+        ST_UNROLL
+        for (int i = 0; i < 4; i++) {
+            const unsigned *pair = &words[turn][i * Words / 4];
+            unsigned bits = __funnelshift_r(pair[0], pair[1], 8 * byte);
+            /* In the low bits of 2^23, a whole number needs no conversion. */
+            unsigned pick = Words == 1 ? 0x7440 + i : i % 2 ? 0x7432 : 0x7410;
+            float pixel = __uint_as_float(__byte_perm(bits, 0x4b000000, pick)) - 0x1p23F;
+            values[i] = (pixel - level) * unit;
+        }
+        if (top < Down && top + Down * turn < ST_PATCH_ROWS)
+            ((float4 *)patch[top + Down * turn])[four] = {values[0], values[1], values[2], values[3]};
+    }
+}
+
 #if __CUDA_ARCH__ >= 800
 ST_INLINE void st_multiply(int (&sums)[4], uint2 upper, uint2 lower, uint2 columns) {
     asm("mma.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, "

@@ -20,7 +20,45 @@ ST_INLINE float st_bits_float(int32_t bits) {
     return value;
 }
 
-/* Both return `b` when `a` is NaN. */
+/* A loop that must not be unrolled: the rules run on the GPU as fast as their code is fetched. */
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the first argument is declared
+#define ST_IN_TURN(i, count) ST_ROLLED for (int i = 0; i < (count); i++)
+
+/* st_min() and st_max() return `b`, which must be a number, when `a` is NaN.
+ *
+ * st_per() is one over a positive number. It and st_sqrt() round as IEEE 754 says, and keep their
+ * argument within a range where the GPU can do so without a branch. */
+#define ST_TINY 1e-30F
+#define ST_HUGE 1e30F
+
+#ifdef __CUDACC__
+#define ST_ROLLED _Pragma("unroll 1")
+
+ST_INLINE float st_min(float a, float b) {
+    return fminf(a, b);
+}
+
+ST_INLINE float st_max(float a, float b) {
+    return fmaxf(a, b);
+}
+
+ST_INLINE float st_per(float value) {
+    float guess;
+    value = st_min(st_max(value, ST_TINY), ST_HUGE);
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(guess) : "f"(value));
+    return fmaf(guess, fmaf(guess, -value, 1), guess);
+}
+
+ST_INLINE float st_sqrt(float value) {
+    float inverse;
+    value = st_min(st_max(value, ST_TINY), ST_HUGE);
+    asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(value));
+    float root = value * inverse;
+    return fmaf(fmaf(-root, root, value), 0.5F * inverse, root);
+}
+#else
+#define ST_ROLLED
+
 ST_INLINE float st_min(float a, float b) {
     return a < b ? a : b;
 }
@@ -28,6 +66,15 @@ ST_INLINE float st_min(float a, float b) {
 ST_INLINE float st_max(float a, float b) {
     return a > b ? a : b;
 }
+
+ST_INLINE float st_per(float value) {
+    return 1 / st_min(st_max(value, ST_TINY), ST_HUGE);
+}
+
+ST_INLINE float st_sqrt(float value) {
+    return sqrtf(st_min(st_max(value, ST_TINY), ST_HUGE));
+}
+#endif
 
 ST_INLINE float st_clamp(float value, float low, float high) {
     return st_min(st_max(value, low), high);
@@ -96,7 +143,7 @@ ST_INLINE float st_dot(StVec a, StVec b) {
 }
 
 ST_INLINE float st_distance(StVec a, StVec b) {
-    return sqrtf(st_dot(st_minus(a, b), st_minus(a, b)));
+    return st_sqrt(st_dot(st_minus(a, b), st_minus(a, b)));
 }
 
 ST_INLINE StTensor st_tensor(float xx, float xy, float yy) {
@@ -118,7 +165,7 @@ ST_INLINE StVec st_apply(StTensor a, StVec v) {
 
 /* The lesser eigenvalue is x, the greater y. */
 ST_INLINE StVec st_eigenvalues(StTensor a) {
-    float mean = 0.5F * st_trace(a), reach = sqrtf(st_square(a.xx - mean) + st_square(a.xy));
+    float mean = 0.5F * st_trace(a), reach = st_sqrt(st_square(a.xx - mean) + st_square(a.xy));
     return st_vec(mean - reach, mean + reach);
 }
 

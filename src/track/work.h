@@ -4,6 +4,8 @@
  * describe here and hand to a team: 128 threads of the block, or the CPU thread's vector unit. */
 #pragma once
 
+#include "track/finding.h"
+
 #ifdef __CUDACC__
 #include "team.cuh"
 #else
@@ -48,6 +50,8 @@ typedef struct {
     float level;
     StRect part;       /* of the template; a width of 0 means all */
     bool with_moments; /* also sum the template's moments over the pixels that were there */
+    int terms;         /* of the normal equations */
+    float template_noise;
 } StSweepTask;
 
 typedef struct {
@@ -105,6 +109,7 @@ enum {
     ST_PATCH_ROWS = ST_TILE + ST_TAPS,
     ST_WARP_PATCH_SIDE = 56, /* holds a tile at any angle, with its taps */
     ST_WARP_PATCH_PITCH = 2 * ST_TILE + 1,
+    ST_FLAGS_AHEAD = 8,
     ST_CUT_MARGIN = 8,
     ST_CUT_SIDE = ST_TILE + 2 * ST_CUT_MARGIN,
     ST_WARP_TERMS = 8,
@@ -121,6 +126,12 @@ enum {
     ST_SUM_TT,
     ST_SUMS
 };
+
+typedef struct {
+    bool solved;
+    float step[ST_WARP_TERMS];
+    StTensor inverse; /* the shift's part of the matrix's inverse */
+} StWarpSolution;
 
 typedef uint8_t StWindow[ST_WINDOW_ROWS][ST_WINDOW_PITCH];
 typedef uint32_t StSumMap[ST_TILE][ST_MAP_PITCH];
@@ -145,7 +156,7 @@ typedef struct {
     StPartials partials[ST_NORMAL_SUMS];
     union {
         struct {
-            float patch[ST_PATCH_ROWS][ST_PATCH_PITCH];
+            ST_ALIGNED float patch[ST_PATCH_ROWS][ST_PATCH_PITCH];
             float across[ST_PATCH_ROWS][ST_TILE];
         };
         float warp_patch[ST_WARP_PATCH_SIDE][ST_WARP_PATCH_PITCH];
@@ -184,6 +195,7 @@ typedef struct {
     union {
         float totals[ST_NORMAL_SUMS];
         StSweepSums sweep_sums;
+        StWarpSolution warp_solution;
         StDetailSums detail_sums;
         StContextSums context_sums;
     };
@@ -196,4 +208,7 @@ typedef struct {
     StRegionState state;
     StCandidate candidates[ST_MAX_CANDIDATES];
     int candidate_count;
+    /* What the rules pass by address in every frame is here too, since a GPU's stack is slow. */
+    StFinding finding;
+    StFrameFlags flags[ST_FLAGS_AHEAD];
 } StWork;

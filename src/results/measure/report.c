@@ -20,8 +20,10 @@ static char *fill_in_ascii(const StMeasurement *measurement, const char *text, b
 
 const char *st_measurement_symbol(const StMeasurement *measurement, const char *unit) {
     const StUnits *units = &measurement->units;
-    g_autofree char *symbol =
-        fill_in(unit, st_length_unit(units), st_time_unit(units), units->timed ? "Hz" : "frame⁻¹");
+    const char *frame = C_("unit", "frame");
+    g_autofree char *per_frame = g_strconcat(frame, "⁻¹", NULL);
+    g_autofree char *symbol = fill_in(unit, st_length_unit(units),
+                                      units->timed ? st_time_unit(units) : frame, units->timed ? "Hz" : per_frame);
     return g_intern_string(symbol);
 }
 

@@ -47,7 +47,7 @@ ST_INLINE StPeak st_refine_peak(const float (*scores)[ST_TILE], StRect origin, i
     float determinant = xx * yy - xy * xy;
     if (!(determinant > 0.05F * xx * yy)) /* a ridge has no summit */
         return peak;
-    StVec move = st_scaled(st_apply(st_tensor(yy, -xy, xx), rise), 1 / determinant);
+    StVec move = st_scaled(st_apply(st_tensor(yy, -xy, xx), rise), st_per(determinant));
     move = st_vec(st_clamp(move.x, -0.75F, 0.75F), st_clamp(move.y, -0.75F, 0.75F));
     peak.at = st_plus(peak.at, move);
     peak.height = st_min(peak.height + 0.5F * st_dot(rise, move), 1);

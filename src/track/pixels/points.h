@@ -22,7 +22,7 @@ ST_OUTLINE float st_interpolate_point(const StImage *image, const float (*kernel
                                       StPlace x, StPlace y, float level) {
     float square[ST_TAPS][ST_TAPS], value = NAN;
     if (st_image_holds(image, st_rect(x.pixel - 3, y.pixel - 3, ST_TAPS, ST_TAPS))) {
-        for (int row = 0; row < ST_TAPS; row++)
+        ST_IN_TURN (row, ST_TAPS)
             for (int column = 0; column < ST_TAPS; column++)
                 square[row][column] =
                     st_sample_within(image, x.pixel - 3 + column, y.pixel - 3 + row) - level;
@@ -32,7 +32,7 @@ ST_OUTLINE float st_interpolate_point(const StImage *image, const float (*kernel
     if (!isnan(value))
         return value;
     value = 0;
-    for (int corner = 0; corner < 4; corner++) {
+    ST_IN_TURN (corner, 4) {
         int right = corner % 2, down = corner / 2;
         int weight =
             (right ? x.phase : ST_PHASES - x.phase) * (down ? y.phase : ST_PHASES - y.phase);

@@ -43,6 +43,22 @@ ST_INLINE void st_read_patch(int way, StImage image, StRect rect, float level, f
         }
 }
 
+/* The same for whole grey levels, with none missing. */
+ST_INLINE void st_read_whole_patch(const StImage *image, StRect rect, float level, float unit,
+                                   float (*patch)[ST_PATCH_PITCH]) {
+#ifdef __CUDACC__
+    if (image->type == ST_SAMPLE_U8)
+        st_read_fours<uint8_t>(image, rect, level, unit, patch);
+    else
+        st_read_fours<uint16_t>(image, rect, level, unit, patch);
+#else
+    if (image->type == ST_SAMPLE_U8)
+        st_read_patch(ST_SAMPLE_U8, *image, rect, level, unit, patch);
+    else
+        st_read_patch(ST_SAMPLE_U16, *image, rect, level, unit, patch);
+#endif
+}
+
 ST_INLINE void st_clear_margins(StByteTile *bytes) {
     ST_TEAM_FOR_ROWS (y, 8)
         ST_TEAM_FOR_COLUMNS (x, ST_TILE)

@@ -82,16 +82,15 @@ ST_INLINE void st_resample_shifted(StWork *work, StRect tile, bool plain) {
     float level = task->level, unit = ST_SHARED(task->pattern)->unit;
     if (!plain)
         ST_READ_WITH(st_read_patch, image, rect, level, unit, scratch->patch);
-    else if (image->type == ST_SAMPLE_U8)
-        st_read_patch(ST_SAMPLE_U8, *image, rect, level, unit, scratch->patch);
     else
-        st_read_patch(ST_SAMPLE_U16, *image, rect, level, unit, scratch->patch);
+        st_read_whole_patch(image, rect, level, unit, scratch->patch);
     st_team_sync();
     st_interpolate_patch(scratch, tile, &along_x, &along_y, !plain);
 }
 
 /* Fills `resampled`; a team member may then read its own band without waiting. */
-ST_INLINE void st_resample(StWork *work, StRect tile) {
+ST_OUTLINE void st_resample(StWork *work, StRect tile) {
+    work = ST_SHARED(work);
     if (work->sweep.warped)
         st_resample_warped(work, tile);
     else if (st_is_plain_patch(work, tile))

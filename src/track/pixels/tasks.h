@@ -5,6 +5,7 @@
 #include "track/pixels/context.h"
 #include "track/pixels/cut.h"
 #include "track/pixels/detail.h"
+#include "track/pixels/equations.h"
 #include "track/pixels/peaks.h"
 #include "track/pixels/score.h"
 
@@ -16,20 +17,29 @@ ST_OUTLINE void st_score_and_list(StWork *work) {
     st_list_peaks(work);
 }
 
-ST_INLINE void st_perform(StWork *work, StTaskKind task) {
-    if (task == ST_TASK_SCORE) {
-        st_score_and_list(work);
-    } else if (task == ST_TASK_CUT) {
-        st_cut_template(work);
-    } else if (task == ST_TASK_CONTEXT) {
+ST_OUTLINE void st_perform_rare(StWork *work) {
+    work = ST_SHARED(work);
+    if (work->task == ST_TASK_CONTEXT) {
         st_sum_context(work);
-    } else if (task == ST_TASK_DETAIL) {
+    } else if (work->task == ST_TASK_NORMAL_EQUATIONS) {
+        st_sweep_any(work);
+        st_solve_equations(work);
+    } else if (work->task == ST_TASK_CUT) {
+        st_cut_template(work);
+    } else if (work->task == ST_TASK_DETAIL) {
         st_sum_detail(work);
-    } else if (task == ST_TASK_AVERAGE) {
-        st_add_to_mean(work);
     } else {
-        st_sweep(work);
+        st_add_to_mean(work);
     }
+}
+
+ST_INLINE void st_perform(StWork *work, StTaskKind task) {
+    if (task == ST_TASK_SCORE)
+        st_score_and_list(work);
+    else if (task == ST_TASK_SWEEP)
+        st_sweep(work);
+    else
+        st_perform_rare(work);
 }
 
 #ifdef __CUDACC__

@@ -25,8 +25,8 @@ ST_INLINE bool st_comes_before(const StCandidate *a, const StCandidate *b) {
 
 ST_INLINE void st_keep_candidate(StWork *work, StPeak peak, StVec centre) {
     /* A lattice has more equal peaks than there is room for, and the near ones matter most. */
-    float distance = sqrtf(st_dot(peak.at, peak.at));
-    StCandidate candidate = {peak, peak.height * (1 - 0.15F * distance / (distance + 24)), 0};
+    float distance = st_sqrt(st_dot(peak.at, peak.at));
+    StCandidate candidate = {peak, peak.height * (1 - 0.15F * distance * st_per(distance + 24)), 0};
     candidate.peak.at = st_plus(peak.at, centre);
     int place = work->candidate_count;
     for (; place > 0 && st_comes_before(&candidate, &work->candidates[place - 1]); place--)
@@ -47,7 +47,7 @@ ST_INLINE StRect st_reachable(const StImage *image, const StTemplate *pattern) {
 
 ST_INLINE float st_highest(const StWork *work) {
     float highest = 0;
-    for (int i = 0; i < work->candidate_count; i++)
+    ST_IN_TURN (i, work->candidate_count)
         highest = st_max(work->candidates[i].peak.height, highest);
     return highest;
 }
@@ -83,7 +83,7 @@ ST_OUTLINE void st_find_candidates(StWork *work, const StImage *image, int slot,
     task->pattern = pattern;
     task->centre_x = work->region.box.x + (int)offset.x;
     task->centre_y = work->region.box.y + (int)offset.y;
-    task->contrast = work->state.gain / pattern->unit;
+    task->contrast = work->state.gain * st_per(pattern->unit);
     /* Noise alone reaches three deviations in most maps. */
     task->floor = st_max(floor, st_min(3 * st_rsqrt(pattern->moments.n), 0.5F));
     StRect area = st_rect(task->centre_x - radius, task->centre_y - radius, 2 * radius, 2 * radius);
@@ -102,16 +102,16 @@ ST_OUTLINE void st_find_candidates(StWork *work, const StImage *image, int slot,
                          &task->peak_area.height);
             work->peak_count = 0;
             st_ask(work, ST_TASK_SCORE);
-            for (int i = 0; i < work->peak_count; i++)
+            ST_IN_TURN (i, work->peak_count)
                 highest = st_max(work->scratch.score.peaks[i].height, highest);
-            for (int i = 0; i < work->peak_count; i++)
+            ST_IN_TURN (i, work->peak_count)
                 if (st_counts(&work->scratch.score.peaks[i], highest))
                     st_keep_candidate(work, work->scratch.score.peaks[i],
                                       st_plus(offset, pattern->origin));
         }
 
     int kept = 0;
-    for (int i = 0; i < work->candidate_count; i++)
+    ST_IN_TURN (i, work->candidate_count)
         if (st_counts(&work->candidates[i].peak, highest))
             work->candidates[kept++] = work->candidates[i];
     work->candidate_count = kept;

@@ -21,27 +21,17 @@ enum {
     ST_CROWDED_FRAMES = 6
 };
 
-typedef struct {
-    bool found;
-    StMatch match;
-    float lead;      /* over the next cheapest candidate */
-    float rival;     /* the distance to that */
-    float neighbour; /* the distance to the nearest peak of like height */
-    StVec neighbour_at;
-    float nearest; /* from the prediction to the nearest high peak, credible or not */
-} StFinding;
-
 /* The cost of scoring `height` where `expected` was. Scoring better gains nothing: a look-alike may
  * resemble the template more than the region still does. */
 ST_INLINE float st_likeness_cost(const StWork *work, int slot, float height, float expected) {
     const StTemplate *pattern = &work->state.slots[slot];
-    float deviations = sqrtf(pattern->moments.n) * expected;
-    float tolerance = 0.01F + 0.05F / pattern->grain + 0.5F * work->state.misfit +
-                      3 * sqrtf(st_max(1 - expected * expected, 0)) / deviations;
-    float shortfall = st_max(1 - st_square(height / expected), 0);
+    float deviations = st_sqrt(pattern->moments.n) * expected;
+    float tolerance = 0.01F + 0.05F * st_per(pattern->grain) + 0.5F * work->state.misfit +
+                      3 * st_sqrt(st_max(1 - expected * expected, 0)) * st_per(deviations);
+    float shortfall = st_max(1 - st_square(height * st_per(expected)), 0);
     float could_be_noise =
         st_min(0.5F * st_square(deviations), 16) - 0.5F * pattern->moments.n * height * height;
-    return 3 * st_log(1 + shortfall / tolerance) + st_max(could_be_noise, 0);
+    return 3 * st_log(1 + shortfall * st_per(tolerance)) + st_max(could_be_noise, 0);
 }
 
 ST_INLINE float st_expected_height(const StWork *work, int slot, float highest) {
@@ -49,20 +39,19 @@ ST_INLINE float st_expected_height(const StWork *work, int slot, float highest) 
     return slot == state->active && state->height > 0 ? st_min(state->height, highest) : highest;
 }
 
-ST_INLINE StMatch st_measure(StWork *work, int slot, const StPeak *peak) {
-    StMatch match = st_match_at(&work->state, slot, peak->at);
+ST_INLINE void st_measure(StWork *work, int slot, const StPeak *peak, StMatch *match) {
     StVec origin = work->state.slots[slot].origin;
-    match.whole_shift =
+    *match = st_match_at(&work->state, slot, peak->at);
+    match->whole_shift =
         st_vec((float)(work->score.centre_x - work->region.box.x + peak->x) + origin.x,
                (float)(work->score.centre_y - work->region.box.y + peak->y) + origin.y);
-    match.height = peak->height;
-    st_fit_shift(work, &match, 0.8F);
-    return match;
+    match->height = peak->height;
+    st_fit_shift(work, match, 0.8F);
 }
 
 ST_INLINE int st_cheapest(const StWork *work, int except) {
     int best = -1;
-    for (int i = 0; i < work->candidate_count; i++)
+    ST_IN_TURN (i, work->candidate_count)
         if (i != except && (best < 0 || work->candidates[i].cost < work->candidates[best].cost))
             best = i;
     return best;
@@ -80,7 +69,7 @@ ST_INLINE void st_add_context_costs(StWork *work, StPrediction prediction, int m
     StWitness witness = st_witness(work);
     float cheapest = work->candidates[st_cheapest(work, -1)].cost, best = 0;
     bool landmarks = false;
-    for (int i = 0; i < work->candidate_count && witness.image; i++) {
+    ST_IN_TURN (i, witness.image ? work->candidate_count : 0) {
         StCandidate *candidate = &work->candidates[i];
         candidate->merit = candidate->cost > cheapest + ST_CONTEXT_REACH + ST_SURE_LEAD
                                ? 0
@@ -89,7 +78,7 @@ ST_INLINE void st_add_context_costs(StWork *work, StPrediction prediction, int m
         best = st_max(candidate->merit, best);
         landmarks |= candidate->merit != 0 && st_context_has_landmarks(work);
     }
-    for (int i = 0; i < work->candidate_count && witness.image; i++) {
+    ST_IN_TURN (i, witness.image ? work->candidate_count : 0) {
         StCandidate *candidate = &work->candidates[i];
         candidate->merit = landmarks ? candidate->merit : 0;
         candidate->cost +=
@@ -109,12 +98,13 @@ ST_INLINE void st_add_context_costs(StWork *work, StPrediction prediction, int m
  * at the feature's slopes, knows better, so the candidate nearest to the prediction may appeal. */
 ST_INLINE void st_hear_appeal(StWork *work, int slot, StPrediction prediction,
                               StCandidate *candidate) {
-    StMatch match = st_measure(work, slot, &candidate->peak);
+    StMatch match;
+    st_measure(work, slot, &candidate->peak, &match);
     float tolerance = 0.03F + work->state.misfit;
     if (match.settled && match.gain < 3 * work->state.gain && 3 * match.gain > work->state.gain)
         candidate->cost =
             st_min(st_step_cost(st_distance(match.shift, prediction.shift), prediction.spread) +
-                       3 * st_log(1 + st_max(match.misfit - work->state.misfit, 0) / tolerance),
+                       3 * st_log(1 + st_max(match.misfit - work->state.misfit, 0) * st_per(tolerance)),
                    candidate->cost);
 }
 
@@ -125,7 +115,7 @@ ST_INLINE void st_cost_candidates(StWork *work, int slot, StPrediction predictio
     float highest = st_highest(work), expected = st_expected_height(work, slot, highest);
     float least_distance = INFINITY;
     int nearest = 0;
-    for (int i = 0; i < work->candidate_count; i++) {
+    ST_IN_TURN (i, work->candidate_count) {
         StPeak peak = work->candidates[i].peak;
         float distance = st_distance(peak.at, prediction.shift);
         work->candidates[i].cost = st_step_cost(distance, prediction.spread) +
@@ -136,7 +126,7 @@ ST_INLINE void st_cost_candidates(StWork *work, int slot, StPrediction predictio
     StCandidate *appellant = &work->candidates[nearest];
     if (work->state.gap == 0 && st_lead_of(work, nearest) < 2 * ST_SURE_LEAD &&
         appellant->peak.height < 0.95F * highest &&
-        least_distance < 2 + ST_SURPRISE * sqrtf(prediction.spread) &&
+        least_distance < 2 + ST_SURPRISE * st_sqrt(prediction.spread) &&
         work->state.slots[slot].moments.n * st_square(appellant->peak.height) > 20)
         st_hear_appeal(work, slot, prediction, appellant);
 
@@ -165,42 +155,42 @@ ST_OUTLINE void st_search(StWork *work, int slot, StPrediction prediction, StVec
     work = ST_SHARED(work);
     const StRegionState *state = &work->state;
     float floor = slot == state->active ? (state->gap ? 0.6F : 0.2F) * state->height : 0;
+    StMatch *match = &finding->match;
     finding->found = false;
     st_find_candidates(work, &work->frame, slot, around, radius, floor);
     finding->nearest = ST_NO_RIVAL;
-    for (int i = 0; i < work->candidate_count; i++)
+    ST_IN_TURN (i, work->candidate_count)
         if (work->candidates[i].peak.height > 0.6F * state->height)
             finding->nearest = st_min(st_distance(work->candidates[i].peak.at, prediction.shift),
                                       finding->nearest);
     /* Weighing many candidates is wasted if not even the highest will do. */
     if (work->candidate_count > 2 && (state->gap > 0 || radius > work->options.radius)) {
-        StMatch highest = st_measure(work, slot, &work->candidates[0].peak);
-        if (!st_is_credible(work, &highest, ST_CONTINUOUS))
+        st_measure(work, slot, &work->candidates[0].peak, match);
+        if (!st_is_credible(work, match, ST_CONTINUOUS))
             return;
     }
     st_cost_candidates(work, slot, prediction, st_context_margin(radius));
 
-    for (int attempt = 0; attempt < st_imin(work->candidate_count, 2); attempt++) {
+    ST_IN_TURN (attempt, st_imin(work->candidate_count, 2)) {
         int chosen = st_cheapest(work, -1);
         StCandidate *candidate = &work->candidates[chosen];
-        StMatch match = st_measure(work, slot, &candidate->peak);
-        if (!st_is_credible(work, &match, st_distance(match.shift, prediction.shift))) {
+        st_measure(work, slot, &candidate->peak, match);
+        if (!st_is_credible(work, match, st_distance(match->shift, prediction.shift))) {
             candidate->cost += ST_NO_RIVAL;
             continue;
         }
         finding->found = true;
-        finding->match = match;
         finding->lead = st_lead_of(work, chosen);
         finding->rival =
             work->candidate_count > 1
-                ? st_distance(work->candidates[st_cheapest(work, chosen)].peak.at, match.shift)
+                ? st_distance(work->candidates[st_cheapest(work, chosen)].peak.at, match->shift)
                 : 0;
         finding->neighbour = ST_NO_RIVAL;
-        for (int i = 0; i < work->candidate_count; i++) {
+        ST_IN_TURN (i, work->candidate_count) {
             StPeak other = work->candidates[i].peak;
-            float distance = st_distance(other.at, match.shift);
+            float distance = st_distance(other.at, match->shift);
             if (i != chosen && distance < finding->neighbour &&
-                st_is_alike(work, slot, other.height, match.height)) {
+                st_is_alike(work, slot, other.height, match->height)) {
                 finding->neighbour = distance;
                 finding->neighbour_at = other.at;
             }

@@ -22,7 +22,7 @@ ST_INLINE StEvidence st_evidence(const StRegionState *state, const StMatch *matc
     evidence.distance = distance;
     evidence.afresh = state->gap > 0 || !state->proven;
     evidence.needed = (evidence.afresh ? 11.0F : 5.0F) +
-                      st_log(1 + 1.6F * distance * distance / state->slots[match->slot].grain);
+                      st_log(1 + 1.6F * distance * distance * st_per(state->slots[match->slot].grain));
     evidence.over_noise = -0.5F * match->pixels * st_log(1 - height * height);
     evidence.over_others = -0.5F * st_max(match->freedom - 2, 5) * st_log(match->misfit + 0.003F);
     evidence.as_lately = match->misfit <= 1.5F * state->misfit + 0.03F;
@@ -98,7 +98,8 @@ ST_INLINE bool st_is_as_it_was(const StRegionState *state, const StMatch *match,
 }
 
 /* `distance` is from the prediction. A region that was lost needs far more evidence. */
-ST_INLINE bool st_is_credible(StWork *work, const StMatch *match, float distance) {
+ST_OUTLINE bool st_is_credible(StWork *work, const StMatch *match, float distance) {
+    work = ST_SHARED(work);
     if (!match->settled || match->score < work->options.min_score)
         return false;
     StEvidence evidence = st_evidence(&work->state, match, distance);

@@ -5,23 +5,6 @@
 
 #include "track/pixels/tasks.h"
 
-/* A template laid on a frame. */
-typedef struct {
-    bool settled;
-    int slot;
-    StVec shift, whole_shift; /* the fit's result, and the search's */
-    StWarp warp;
-    float height; /* the search's score */
-    float score;
-    float misfit;  /* the share of the pattern that differs by more than noise explains */
-    float pixels;  /* that counted */
-    float freedom; /* how many independent values the weighted pattern amounts to */
-    float level, gain;
-    StTensor covariance;  /* of the shift, from noise */
-    StVec white_variance; /* the part of that which white noise causes in this one fit */
-    float distortion;     /* the variance of the shift that the misfit may cause */
-} StMatch;
-
 ST_INLINE StMatch st_match_at(const StRegionState *state, int slot, StVec shift) {
     StMatch match;
     memset(&match, 0, sizeof match);
@@ -42,12 +25,12 @@ typedef struct {
 
 ST_INLINE StResidual st_residual(const StFrameSums *s, const StMoments *m, float noise_bound) {
     StResidual r;
-    float per_pixel = 1 / st_max(s->n, 1), per_weight = 1 / st_max(st_trace(m->gg), 1e-20F);
+    float per_pixel = st_per(st_max(s->n, 1)), per_weight = st_per(st_max(st_trace(m->gg), 1e-20F));
     float mean_t = m->t * per_pixel, variance_t = m->tt * per_pixel - mean_t * mean_t;
     r.mean = s->v * per_pixel;
     r.variance = s->vv * per_pixel - r.mean * r.mean;
     r.score =
-        (s->vt * per_pixel - r.mean * mean_t) / sqrtf(st_max(r.variance * variance_t, 1e-30F));
+        (s->vt * per_pixel - r.mean * mean_t) * st_per(st_sqrt(st_max(r.variance * variance_t, 1e-30F)));
     r.score = st_clamp(r.score, -1, 1);
     /* What reappears in another frame was not noise, however fine. */
     r.template_noise = st_min(noise_bound, 1.2F * variance_t * (1 - r.score));
@@ -56,7 +39,7 @@ ST_INLINE StResidual st_residual(const StFrameSums *s, const StMoments *m, float
     float vv = st_max(s->mvv * per_weight - v * v, 0), vt = s->mvt * per_weight - v * t;
     float tt = st_max(m->mtt * per_weight - t * t, 1e-20F);
     float true_tt = st_max(tt - r.template_noise, 0.05F * tt);
-    r.gain = st_min(vt / true_tt, 1.05F * sqrtf(vv / tt));
+    r.gain = st_min(vt * st_per(true_tt), 1.05F * st_sqrt(vv * st_per(tt)));
     r.signal = r.gain * r.gain * true_tt;
 
     float offset = r.mean - r.gain * mean_t;
@@ -67,8 +50,8 @@ ST_INLINE StResidual st_residual(const StFrameSums *s, const StMoments *m, float
      * smoothing that interpolation does, and for chance. */
     float total = st_max(vv - 2 * r.gain * vt + r.gain * r.gain * tt, 0);
     float rough =
-        (s->dvv - 2 * r.gain * s->dvt + r.gain * r.gain * m->dtt) / st_max(2 * m->d, 1e-20F);
-    float margin = 1.15F + 2.5F * sqrtf(m->mm) * per_weight;
+        (s->dvv - 2 * r.gain * s->dvt + r.gain * r.gain * m->dtt) * st_per(st_max(2 * m->d, 1e-20F));
+    float margin = 1.15F + 2.5F * st_sqrt(m->mm) * per_weight;
     r.structured = st_max(total - margin * st_max(rough, 0), 0);
     r.white = total - r.structured;
     return r;
@@ -85,7 +68,7 @@ ST_INLINE void st_place_sweep(StSweepTask *task, StVec offset) {
 }
 
 /* Sums the frame under the template at `offset` from the region's box. */
-ST_OUTLINE void st_sweep_at(StWork *work, StVec offset, StResidual *residual) {
+ST_OUTLINE StResidual st_sweep_at(StWork *work, StVec offset) {
     work = ST_SHARED(work);
     StSweepTask *task = &work->sweep;
     const StTemplate *pattern = ST_SHARED(task->pattern);
@@ -95,18 +78,18 @@ ST_OUTLINE void st_sweep_at(StWork *work, StVec offset, StResidual *residual) {
         task->with_moments = true;
         st_ask(work, ST_TASK_SWEEP);
     }
-    *residual = st_residual(&work->sweep_sums.frame, st_swept_moments(work), pattern->noise);
+    return st_residual(&work->sweep_sums.frame, st_swept_moments(work), pattern->noise);
 }
 
 /* As st_sweep_at(), and again about the frame's own level if that is far off: a faint signal on a
  * large offset would be lost in the float sums. */
-ST_INLINE void st_sweep_centred(StWork *work, StVec offset, StResidual *residual) {
-    for (int attempt = 0; attempt < 3; attempt++) {
-        st_sweep_at(work, offset, residual);
-        if (!(st_square(residual->mean) > 16 * residual->variance) || residual->mean == 0)
-            return;
-        if (attempt < 2)
-            work->sweep.level += residual->mean / work->sweep.pattern->unit;
+ST_INLINE StResidual st_sweep_centred(StWork *work, StVec offset) {
+    ST_ROLLED
+    for (int attempt = 0;; attempt++) {
+        StResidual r = st_sweep_at(work, offset);
+        if (attempt == 2 || !(st_square(r.mean) > 16 * r.variance) || r.mean == 0)
+            return r;
+        work->sweep.level += r.mean * st_per(work->sweep.pattern->unit);
     }
 }
 
@@ -127,14 +110,13 @@ ST_INLINE bool st_rate_match(const StWork *work, const StResidual *r, StMatch *m
     const StMoments *moments = st_swept_moments(work);
     float weight = st_trace(moments->gg);
     match->score = r->score;
-    match->misfit = r->gain > 0 ? r->structured / st_max(r->structured + r->signal, 1e-30F) : 1;
+    match->misfit = r->gain > 0 ? r->structured * st_per(r->structured + r->signal) : 1;
     match->pixels = moments->n;
-    match->freedom = st_min(moments->n, 2 * weight * weight / st_max(moments->mm, 1e-30F)) /
-                     (2 * pattern->grain);
-    match->level = work->sweep.level + r->mean / pattern->unit;
+    match->freedom = st_min(moments->n, 2 * weight * weight * st_per(moments->mm)) * st_per(2 * pattern->grain);
+    match->level = work->sweep.level + r->mean * st_per(pattern->unit);
     match->gain = r->gain;
     match->distortion =
-        2 * r->structured * pattern->grain / st_max(r->gain * r->gain * weight, 1e-30F);
+        2 * r->structured * pattern->grain * st_per(r->gain * r->gain * weight);
     return r->gain > 0 && ST_LEAST_OVERLAP * weight >= st_trace(pattern->moments.gg);
 }
 
@@ -164,17 +146,16 @@ ST_INLINE StTensor st_response(StWork *work, StVec offset, const StResidual *r, 
     float from_noise = st_response_to_noise(pattern->blur) * moments->n * r->template_noise;
     StTensor known = pattern->response;
     if (work->sweep.with_moments)
-        known = st_tensor_scaled(moments->gg, st_trace(known) / st_trace(pattern->moments.gg));
+        known = st_tensor_scaled(moments->gg, st_trace(known) * st_per(st_trace(pattern->moments.gg)));
     *measured = !st_is_edge(pattern) &&
                 (r->structured > 0.08F * r->signal || st_eigenvalues(known).x < 4 * from_noise);
     if (!*measured)
         return st_tensor_scaled(st_tensor(known.xx - from_noise, known.xy, known.yy - from_noise),
                                 r->gain);
     const float step = 0.25F;
-    StResidual right, down;
-    st_sweep_at(work, st_vec(offset.x + step, offset.y), &right);
-    st_sweep_at(work, st_vec(offset.x, offset.y + step), &down);
-    return st_measured_response(r->pull, right.pull, down.pull, step);
+    StVec right = st_sweep_at(work, st_vec(offset.x + step, offset.y)).pull;
+    StVec down = st_sweep_at(work, st_vec(offset.x, offset.y + step)).pull;
+    return st_measured_response(r->pull, right, down, step);
 }
 
 /* Returns the response's inverse, and gives the shift's covariance for a noise power of 1 and the
@@ -185,7 +166,7 @@ ST_INLINE StTensor st_invert_response(StTensor response, StTensor weights, StTen
     StVec eigen = st_eigenvalues(response);
     float least = 2e-5F * st_max(eigen.y, 1e-10F), lift = st_max(least - eigen.x, 0);
     StTensor a = st_tensor(response.yy + lift, -response.xy, response.xx + lift);
-    a = st_tensor_scaled(a, 1 / ((eigen.x + lift) * (eigen.y + lift)));
+    a = st_tensor_scaled(a, st_per((eigen.x + lift) * (eigen.y + lift)));
     StVec row_x = st_vec(a.xx, a.xy), row_y = st_vec(a.xy, a.yy);
     *per_noise =
         st_tensor(st_dot(row_x, st_apply(weights, row_x)), st_dot(row_x, st_apply(weights, row_y)),
@@ -201,7 +182,7 @@ ST_INLINE StTensor st_invert_across(StTensor response, StTensor weights, StVec n
                                     StTensor *per_noise, StTensor *floor) {
     const float unknown_variance = 25;
     StTensor across = st_tensor(normal.x * normal.x, normal.x * normal.y, normal.y * normal.y);
-    float inverse = 1 / st_max(st_dot(normal, st_apply(response, normal)), 1e-10F);
+    float inverse = st_per(st_max(st_dot(normal, st_apply(response, normal)), 1e-10F));
     *per_noise =
         st_tensor_scaled(across, inverse * inverse * st_dot(normal, st_apply(weights, normal)));
     *floor = st_tensor_scaled(st_tensor(across.yy, -across.xy, across.xx), unknown_variance);
@@ -210,13 +191,13 @@ ST_INLINE StTensor st_invert_across(StTensor response, StTensor weights, StVec n
 
 /* A measured response holds noise of its own, which matters where it is weak. */
 ST_INLINE StTensor st_allow_for_chance(StTensor covariance, StVec white, int blur) {
-    float reach = 2.5F / sqrtf(1 + 2 * (float)blur);
+    float reach = 2.5F * st_per(st_sqrt(1 + 2 * (float)blur));
     /* A weak direction that is oblique shows only in part along each axis. */
-    float obliquity = 1 + st_square(covariance.xy) / st_max(covariance.xx * covariance.yy, 1e-30F);
+    float obliquity = 1 + st_square(covariance.xy) * st_per(covariance.xx * covariance.yy);
     white = st_scaled(white, obliquity);
-    StVec grow = st_vec(1 / st_max(1 - reach * reach * white.x, 0.02F),
-                        1 / st_max(1 - reach * reach * white.y, 0.02F));
-    return st_tensor(covariance.xx * grow.x, covariance.xy * sqrtf(grow.x * grow.y),
+    StVec grow = st_vec(st_per(st_max(1 - reach * reach * white.x, 0.02F)),
+                        st_per(st_max(1 - reach * reach * white.y, 0.02F)));
+    return st_tensor(covariance.xx * grow.x, covariance.xy * st_sqrt(grow.x * grow.y),
                      covariance.yy * grow.y);
 }
 
@@ -234,9 +215,8 @@ ST_OUTLINE void st_fit_shift(StWork *work, StMatch *match, float hopeless) {
     bool measured = false;
     match->settled = false;
     for (int iteration = 0; iteration < 10 && !match->settled; iteration++) {
-        StResidual r;
         offset = st_snap(offset);
-        st_sweep_centred(work, offset, &r);
+        StResidual r = st_sweep_centred(work, offset);
         if (!st_rate_match(work, &r, match) || match->misfit > hopeless)
             return;
         if (iteration % 3 == 0) {
@@ -258,7 +238,7 @@ ST_OUTLINE void st_fit_shift(StWork *work, StMatch *match, float hopeless) {
         float enough = measured ? 2.5F : 12, rest = 4e-6F + 0.1F * match->distortion;
         match->settled = st_square(step.x) <= enough * noise.xx + rest &&
                          st_square(step.y) <= enough * noise.yy + rest;
-        offset = st_minus(offset, st_scaled(step, 0.7F / st_max(sqrtf(st_dot(step, step)), 0.7F)));
+        offset = st_minus(offset, st_scaled(step, 0.7F * st_per(st_max(st_sqrt(st_dot(step, step)), 0.7F))));
         if (!(st_distance(offset, start) < 2)) {
             match->settled = false;
             return;
@@ -274,8 +254,7 @@ ST_OUTLINE void st_fit_shift(StWork *work, StMatch *match, float hopeless) {
 
 /* Rates a part of the template, or all of it, where it lies. */
 ST_INLINE void st_rate_in_place(StWork *work, StMatch *match, StRect part) {
-    StResidual r;
     st_prepare_sweep(work, match->slot, part);
-    st_sweep_centred(work, st_minus(match->shift, work->state.slots[match->slot].origin), &r);
+    StResidual r = st_sweep_centred(work, st_minus(match->shift, work->state.slots[match->slot].origin));
     st_rate_match(work, &r, match);
 }

@@ -19,7 +19,7 @@ ST_INLINE float st_share_in_frame(const StWork *work, StVec shift) {
     StRect seen = st_intersection(
         st_rect(box.x + st_round(shift.x), box.y + st_round(shift.y), box.width, box.height),
         st_rect(0, 0, work->seed.width, work->seed.height));
-    return (float)(seen.width * seen.height) / (float)(box.width * box.height);
+    return (float)(seen.width * seen.height) * st_per((float)(box.width * box.height));
 }
 
 ST_INLINE void st_hold_surely(StRegionState *state) {
@@ -81,7 +81,7 @@ ST_OUTLINE StRow st_place_by_hand(StWork *work, StVec shift) {
         st_find_candidates(work, &work->frame, slot, shift, ST_MANUAL_SLACK, 0);
         if (work->candidate_count == 0)
             continue;
-        match = st_measure(work, slot, &work->candidates[0].peak);
+        st_measure(work, slot, &work->candidates[0].peak, &match);
         if (st_still_fits(&match, 1) && st_distance(match.shift, shift) < ST_MANUAL_SLACK) {
             st_activate(state, slot);
             state->shift = match.shift;
@@ -106,7 +106,7 @@ ST_INLINE void st_miss_frame(StWork *work) {
 ST_INLINE void st_learn_gain(StRegionState *state, const StMatch *match) {
     float *usual = &state->slots[match->slot].usual_gain, change = match->gain / *usual - 1;
     state->flicker +=
-        st_max(0.05F, 1 / (float)(state->motion.steps + 1)) * (change * change - state->flicker);
+        st_max(0.05F, st_per((float)(state->motion.steps + 1))) * (change * change - state->flicker);
     /* A few blurred frames must not become the norm. */
     *usual *= 1 + 0.1F * st_max(change, -0.25F);
 }
@@ -176,27 +176,27 @@ ST_INLINE bool st_may_renew(const StWork *work, const StMatch *match) {
 ST_INLINE StRow st_track_frame(StWork *work) {
     StRegionState *state = &work->state;
     StPrediction prediction = st_predict(&state->motion, state->shift, state->gap);
-    StFinding finding;
-    st_locate(work, prediction, &finding);
-    if (!finding.found) {
+    StFinding *finding = &work->finding;
+    st_locate(work, prediction, finding);
+    if (!finding->found) {
         st_miss_frame(work);
-        st_note_loss(state, prediction, &finding);
+        st_note_loss(state, prediction, finding);
         return st_row_without_position(!state->proven ? ST_STATUS_FLAT
                                        : st_share_in_frame(work, prediction.shift) < 0.6F
                                            ? ST_STATUS_OUTSIDE
                                            : ST_STATUS_LOST);
     }
     if (work->options.motion != ST_MOTION_TRANSLATION && !st_is_edge(&state->slots[0]))
-        return st_report_warped(work, prediction, &finding);
+        return st_report_warped(work, prediction, finding);
 
-    StMatch *match = &finding.match;
+    StMatch *match = &finding->match;
     StTemplateMode mode = work->options.template_mode;
     bool outworn = st_prefer_oldest(work, match);
     bool changed = outworn && (mode == ST_TEMPLATE_PREVIOUS || st_look_has_changed(work, match));
     if (changed && mode != ST_TEMPLATE_PREVIOUS)
         st_allow_for_change(work, match);
     st_allow_for_blur(state, match);
-    st_learn_match(state, prediction, &finding);
+    st_learn_match(state, prediction, finding);
     StRow row = st_report(work, *match);
     state->intruded &= outworn;
     state->overrun &= outworn;
@@ -207,17 +207,17 @@ ST_INLINE StRow st_track_frame(StWork *work) {
     return row;
 }
 
-ST_INLINE StRow st_follow_frame(StWork *work, StFrameFlags frame) {
+ST_INLINE StRow st_follow_frame(StWork *work, const StFrameFlags *frame) {
     StRegionState *state = &work->state;
     const StRegionSpec *region = &work->region;
-    bool starts = !state->started && frame.index == region->start_frame;
+    bool starts = !state->started && frame->index == region->start_frame;
     bool by_hand = state->next_manual < region->manual_count &&
-                   region->manual[state->next_manual].frame == frame.index;
+                   region->manual[state->next_manual].frame == frame->index;
     state->next_manual += by_hand;
     state->started |= starts;
     if (!state->started)
-        return st_row_without_position(frame.damaged ? ST_STATUS_UNREADABLE : ST_STATUS_PENDING);
-    if (frame.damaged) {
+        return st_row_without_position(frame->damaged ? ST_STATUS_UNREADABLE : ST_STATUS_PENDING);
+    if (frame->damaged) {
         if (starts && !region->seeded) {
             state->dormant = true;
             state->row = st_row_without_position(ST_STATUS_LOST);
@@ -232,12 +232,21 @@ ST_INLINE StRow st_follow_frame(StWork *work, StFrameFlags frame) {
         StRow row = st_place_by_hand(work, region->manual[state->next_manual - 1].shift);
         return state->dormant ? row : (state->row = row);
     }
-    bool known = starts ? !region->averaged : frame.repeated;
+    bool known = starts ? !region->averaged : frame->repeated;
     if (state->dormant || known)
         return state->row;
-    state->jolted = state->likeness > 0.2F && frame.likeness < 0.5F * state->likeness;
-    state->likeness += (state->likeness > 0 ? 0.3F : 1.0F) * (frame.likeness - state->likeness);
+    state->jolted = state->likeness > 0.2F && frame->likeness < 0.5F * state->likeness;
+    state->likeness += (state->likeness > 0 ? 0.3F : 1.0F) * (frame->likeness - state->likeness);
     return state->row = st_track_frame(work);
+}
+
+/* Several at once, which takes a GPU no longer than one. */
+ST_INLINE void st_fetch_flags(StWork *work, const StTrackJob *job, int first) {
+    StFrameFlags flags[ST_FLAGS_AHEAD];
+    for (int i = 0; i < ST_FLAGS_AHEAD; i++)
+        flags[i] = job->frames[st_imin(first + i, job->frame_count - 1)];
+    for (int i = 0; i < ST_FLAGS_AHEAD; i++)
+        work->flags[i] = flags[i];
 }
 
 /* `work` holds the region and its state. */
@@ -251,13 +260,15 @@ ST_INLINE void st_follow(StWork *work, const StTrackJob *job, int region) {
         st_begin(work, &work->seed, st_vec(0, 0));
     for (int frame = 0; frame < job->frame_count; frame++) {
         size_t row = (size_t)frame * (size_t)job->region_count + (size_t)region;
-        StFrameFlags flags = job->frames[frame];
+        if (frame % ST_FLAGS_AHEAD == 0)
+            st_fetch_flags(work, job, frame);
+        const StFrameFlags *flags = &work->flags[frame % ST_FLAGS_AHEAD];
         work->next_frame = frame + 1 < job->frame_count ? (ptrdiff_t)job->frame_stride : 0;
         job->rows[row] = st_follow_frame(work, flags);
         if (job->warps)
             job->warps[row] = work->state.warp;
         work->previous = work->frame;
-        if (flags.damaged)
+        if (flags->damaged)
             work->previous.pixels = NULL;
         work->frame.pixels += job->frame_stride;
         if (work->frame.mask)

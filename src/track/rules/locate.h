@@ -22,7 +22,7 @@ ST_INLINE bool st_glance(StWork *work, StPrediction prediction, StFinding *findi
         return false;
     const StTemplate *pattern = &state->slots[state->active];
     /* A look-alike seen at the last search must not have had time to come close. */
-    float room = state->neighbour - 2 * sqrtf(pattern->grain);
+    float room = state->neighbour - 2 * st_sqrt(pattern->grain);
     if (room < 0 || room * room < 18 * state->motion.spread * (float)(state->glances + 1))
         return false;
     st_find_candidates(work, &work->frame, state->active, prediction.shift, ST_GLANCE_RADIUS,
@@ -33,10 +33,10 @@ ST_INLINE bool st_glance(StWork *work, StPrediction prediction, StFinding *findi
     float distance = st_distance(peak.at, prediction.shift);
     if (distance > st_min(2.5F, 0.25F * state->neighbour) ||
         st_is_surprising(prediction, peak.at) ||
-        peak.height < 0.96F * state->height - 0.1F / pattern->grain -
+        peak.height < 0.96F * state->height - 0.1F * st_per(pattern->grain) -
                           3 * (1 - st_square(state->height)) * st_rsqrt(pattern->moments.n))
         return false;
-    finding->match = st_measure(work, state->active, &peak);
+    st_measure(work, state->active, &peak, &finding->match);
     finding->found =
         st_is_flawless(&finding->match) && st_is_credible(work, &finding->match, distance);
     finding->lead = ST_NO_RIVAL;
@@ -185,7 +185,7 @@ ST_OUTLINE void st_locate_edge(StWork *work, StPrediction prediction, StFinding 
     st_find_candidates(work, &work->frame, state->active, prediction.shift, work->options.radius,
                        0.5F * state->height);
     float highest = st_highest(work);
-    for (int i = 0; i < work->candidate_count; i++) {
+    ST_IN_TURN (i, work->candidate_count) {
         StCandidate *candidate = &work->candidates[i];
         float across = st_dot(st_minus(candidate->peak.at, prediction.shift), normal);
         candidate->peak.at = st_plus(prediction.shift, st_scaled(normal, across));
@@ -196,7 +196,7 @@ ST_OUTLINE void st_locate_edge(StWork *work, StPrediction prediction, StFinding 
     finding->found = work->candidate_count > 0;
     if (!finding->found)
         return;
-    finding->match = st_measure(work, state->active, &work->candidates[st_cheapest(work, -1)].peak);
+    st_measure(work, state->active, &work->candidates[st_cheapest(work, -1)].peak, &finding->match);
     finding->found =
         st_is_credible(work, &finding->match, st_distance(finding->match.shift, prediction.shift));
 }

@@ -27,7 +27,7 @@ ST_INLINE StVec st_steady_velocity(const StMotionModel *motion) {
 ST_INLINE StPrediction st_predict(const StMotionModel *motion, StVec shift, int gap) {
     StVec velocity = st_steady_velocity(motion);
     float unseen = (float)gap;
-    StPrediction prediction = {st_plus(shift, st_scaled(velocity, 1 + unseen / (1 + unseen / 60))),
+    StPrediction prediction = {st_plus(shift, st_scaled(velocity, 1 + unseen * st_per(1 + unseen * (1.0F / 60)))),
                                0.25F + motion->spread * (1 + unseen) +
                                    st_square(0.25F * unseen) * st_dot(velocity, velocity)};
     return prediction;
@@ -35,7 +35,7 @@ ST_INLINE StPrediction st_predict(const StMotionModel *motion, StVec shift, int 
 
 /* Gaussian for ordinary steps. Beyond them lie jumps, of which a longer is hardly less likely. */
 ST_INLINE float st_step_cost(float distance, float spread) {
-    float squared = distance * distance / spread, limit = ST_SURPRISE * ST_SURPRISE;
+    float squared = distance * distance * st_per(spread), limit = ST_SURPRISE * ST_SURPRISE;
     return squared < limit ? 0.5F * squared : 0.5F * limit + 1.5F * st_log(squared / limit);
 }
 
@@ -47,10 +47,10 @@ ST_INLINE bool st_is_surprising(StPrediction prediction, StVec shift) {
 ST_INLINE void st_learn_step(StMotionModel *motion, StPrediction prediction, StVec from, StVec to) {
     StVec step = st_minus(to, from), miss = st_minus(to, prediction.shift),
           last = motion->last_step;
-    float agreement = 2 * st_dot(step, last) / (st_dot(step, step) + st_dot(last, last) + 1e-6F);
+    float agreement = 2 * st_dot(step, last) * st_per(st_dot(step, step) + st_dot(last, last) + 1e-6F);
     bool jump = st_is_surprising(prediction, to);
     if (!jump || agreement > 0.9F) {
-        float weight = jump ? 1 : st_max(0.3F, 1 / (float)(motion->steps + 1));
+        float weight = jump ? 1 : st_max(0.3F, st_per((float)(motion->steps + 1)));
         motion->agreement += weight * (agreement - motion->agreement);
         motion->velocity = step;
     }
@@ -58,7 +58,7 @@ ST_INLINE void st_learn_step(StMotionModel *motion, StPrediction prediction, StV
     /* A few small steps by chance must not make the next ordinary one a surprise. */
     float pace = 0.5F * squared > motion->spread ? 0.08F : 0.03F;
     motion->spread +=
-        st_max(pace, 1 / (float)(motion->steps + 3)) * (0.5F * squared - motion->spread);
+        st_max(pace, st_per((float)(motion->steps + 3))) * (0.5F * squared - motion->spread);
     motion->last_step = step;
     motion->steps = st_imin(motion->steps + 1, 100);
 }

@@ -24,7 +24,7 @@ ST_INLINE bool st_is_precise(const StRegionState *state, const StMatch *match) {
 
 /* The fit takes up some of a texture's freedom, and the misfit shows only the rest of a change. */
 ST_INLINE bool st_may_have_crept(const StRegionState *state, const StMatch *match) {
-    float shown = state->textured ? st_max(1 - 6 / match->freedom, 0.5F) : 1;
+    float shown = state->textured ? st_max(1 - 6 * st_per(match->freedom), 0.5F) : 1;
     return !(st_creep(state, match).variance <= shown * st_square(ST_OK_CREEP));
 }
 
@@ -57,8 +57,8 @@ ST_INLINE StRow st_report(StWork *work, StMatch match) {
     StRow row = {match.shift.x,
                  match.shift.y,
                  match.score,
-                 sqrtf(match.covariance.xx + work->options.codec_variance),
-                 sqrtf(match.covariance.yy + work->options.codec_variance),
+                 st_sqrt(match.covariance.xx + work->options.codec_variance),
+                 st_sqrt(match.covariance.yy + work->options.codec_variance),
                  sure ? ST_STATUS_OK : ST_STATUS_AMBIGUOUS};
     return row;
 }

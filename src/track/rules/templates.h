@@ -8,9 +8,9 @@
  * a look goes on changing in one way, the errors point one way too. */
 ST_INLINE StCreep st_creep(const StRegionState *state, const StMatch *match) {
     StCreep before = state->slots[match->slot].creep;
-    float own = sqrtf(match->distortion);
+    float own = st_sqrt(match->distortion);
     StCreep creep = {before.variance + own * (own + 2 * before.lasting),
-                     (before.lasting + own) * sqrtf(1 - match->misfit)};
+                     (before.lasting + own) * st_sqrt(1 - match->misfit)};
     return creep;
 }
 
@@ -99,7 +99,7 @@ ST_OUTLINE bool st_is_intruded(StWork *work, const StMatch *match) {
     int width = (pattern->width + 1) / 2, height = (pattern->height + 1) / 2;
     /* Looks seldom change at a stroke, and an intruder that does has pulled the match aside. */
     float share = match->misfit > 2.5F * work->state.misfit + 0.1F ? 0.3F : 0.1F;
-    for (int quarter = 0; quarter < 4; quarter++) {
+    ST_IN_TURN (quarter, 4) {
         StMatch part = *match;
         st_rate_in_place(work, &part,
                          st_rect(quarter % 2 * (pattern->width - width),
@@ -132,13 +132,14 @@ ST_INLINE bool st_context_prefers(StWork *work, StVec one, StVec other) {
  * the first is searched for too, and wins close by, or where the surroundings agree with it. */
 ST_OUTLINE bool st_audit(StWork *work, StMatch *match) {
     const StTemplate *first = &work->state.slots[0];
-    float clean = sqrtf(st_max(1 - first->noise * first->moments.n / first->moments.tt, 0));
+    float clean = st_sqrt(st_max(1 - first->noise * first->moments.n * st_per(first->moments.tt), 0));
     if (!work->region.seeded || work->state.next_manual > 0)
         return false;
     st_find_candidates(work, &work->frame, 0, match->shift, ST_DEFAULT_RADIUS, 0.75F * clean);
     if (work->candidate_count == 0 || st_distance(work->candidates[0].peak.at, match->shift) < 1)
         return false;
-    StMatch other = st_measure(work, 0, &work->candidates[0].peak);
+    StMatch other;
+    st_measure(work, 0, &work->candidates[0].peak, &other);
     if (!other.settled || other.misfit > 0.35F || other.score < work->options.min_score)
         return false;
     if (st_distance(other.shift, match->shift) > ST_CONTINUOUS &&

@@ -14,7 +14,7 @@ ST_INLINE void st_find_twins(StWork *work, StWitness witness, int slot, StVec ar
     st_find_candidates(work, witness.image ? witness.image : &work->seed, slot, around, radius,
                        ST_TWIN_LIKENESS * height);
     int kept = 0;
-    for (int i = 0; i < work->candidate_count; i++) {
+    ST_IN_TURN (i, work->candidate_count) {
         /* A region that started later is somewhere in the seed too: take it to be the best peak. */
         bool itself =
             witness.image ? st_distance(work->candidates[i].peak.at, witness.shift) < 2 : i == 0;
@@ -32,8 +32,8 @@ ST_OUTLINE void st_remember_twins(StWork *work) {
     if (!work->previous.pixels || state->height == 0)
         return;
     st_find_twins(work, witness, state->active, state->shift, ST_NEAR_RADIUS,
-                  state->height / sqrtf(1 - state->misfit));
-    for (int i = 0; i < work->candidate_count; i++) {
+                  state->height * st_per(st_sqrt(1 - state->misfit)));
+    ST_IN_TURN (i, work->candidate_count) {
         float distance = st_distance(work->candidates[i].peak.at, state->shift);
         if (state->twin == 0 || distance < state->twin) {
             state->twin = distance;
@@ -61,7 +61,7 @@ ST_OUTLINE float st_lead_over_twins(StWork *work, StPrediction prediction, const
     int slot = witness.image == &work->previous ? match->slot : 0;
     float distance = st_distance(match->shift, prediction.shift);
     float own_cost = st_step_cost(distance, prediction.spread);
-    float reach = st_max(2.7F * distance + 4, 3 * sqrtf(prediction.spread));
+    float reach = st_max(2.7F * distance + 4, 3 * st_sqrt(prediction.spread));
     int radius = (int)st_clamp(reach, ST_DEFAULT_RADIUS, ST_TWIN_RADIUS),
         margin = st_context_margin(radius);
     /* Where the match was in the witness, if it has moved as the region should have. */
@@ -78,7 +78,7 @@ ST_OUTLINE float st_lead_over_twins(StWork *work, StPrediction prediction, const
     /* A twin that the witness does not show cannot have had these surroundings. */
     bool vouched = own > 0.92F && st_context_has_landmarks(work);
     float best = own, grain = state->slots[0].grain;
-    for (int i = 0; i < work->candidate_count; i++) {
+    ST_IN_TURN (i, work->candidate_count) {
         StCandidate *twin = &work->candidates[i];
         twin->cost = st_step_cost(st_distance(twin->peak.at, source), prediction.spread) +
                      1.5F * st_likeness_cost(work, slot, twin->peak.height, match->height);
@@ -90,7 +90,7 @@ ST_OUTLINE float st_lead_over_twins(StWork *work, StPrediction prediction, const
     }
     own_cost += st_context_cost(own, best, grain);
     float lead = ST_NO_RIVAL, by_context = work->candidate_count || vouched ? ST_NO_RIVAL : 0;
-    for (int i = 0; i < work->candidate_count; i++) {
+    ST_IN_TURN (i, work->candidate_count) {
         float context = st_context_cost(work->candidates[i].merit, best, grain);
         lead = st_min(work->candidates[i].cost + context - own_cost, lead);
         by_context = st_min(context - st_context_cost(own, best, grain), by_context);
@@ -104,7 +104,7 @@ ST_OUTLINE float st_lead_over_twins(StWork *work, StPrediction prediction, const
 /* Whether a peak this far off could run together with the region's in the next frame. */
 ST_INLINE bool st_is_crowding(const StRegionState *state, StPrediction prediction, float distance) {
     return distance <
-           2.5F * sqrtf(state->slots[state->active].grain) + 3 * sqrtf(prediction.spread);
+           2.5F * st_sqrt(state->slots[state->active].grain) + 3 * st_sqrt(prediction.spread);
 }
 
 /* Whether the twin is among the peaks. A third look-alike, further off and elsewhere, is not it. */
@@ -119,8 +119,8 @@ ST_INLINE bool st_sees_twin(const StRegionState *state, const StFinding *finding
 ST_INLINE bool st_could_be_twin(const StRegionState *state, StPrediction prediction,
                                 const StMatch *match, int unseen) {
     const StTemplate *pattern = &state->slots[state->active];
-    float width = sqrtf(pattern->grain), to_twin = st_distance(match->shift, state->twin_at);
-    if (to_twin > 2.7F * width + 0.7F * sqrtf(prediction.spread * (float)unseen))
+    float width = st_sqrt(pattern->grain), to_twin = st_distance(match->shift, state->twin_at);
+    if (to_twin > 2.7F * width + 0.7F * st_sqrt(prediction.spread * (float)unseen))
         return false;
     float lead = st_step_cost(to_twin, prediction.spread) -
                  st_step_cost(st_distance(match->shift, prediction.shift), prediction.spread);
@@ -128,7 +128,7 @@ ST_INLINE bool st_could_be_twin(const StRegionState *state, StPrediction predict
     bool disturbed = unseen > 0 ? match->misfit > 0.04F :
         match->distortion > st_square(state->twin < 2.4F * width ? 0.11F : 0.21F) && match->misfit > 1.5F * state->misfit;
     bool doubled =
-        match->gain > pattern->usual_gain * (1 + st_max(0.3F, 4 * sqrtf(state->flicker)));
+        match->gain > pattern->usual_gain * (1 + st_max(0.3F, 4 * st_sqrt(state->flicker)));
     return state->gap > 1 || (lead < ST_SURE_LEAD && !st_is_surprising(prediction, match->shift)) || touched || disturbed || doubled;
 }
 
@@ -138,12 +138,12 @@ ST_INLINE bool st_has_merged(const StRegionState *state, StPrediction prediction
                              const StFinding *finding) {
     if (state->crowded == 0)
         return false;
-    float width = sqrtf(state->slots[state->active].grain);
+    float width = st_sqrt(state->slots[state->active].grain);
     if (!finding->found)
         return finding->nearest < 1.6F * width && state->height > 0 &&
                (state->gap > 2 || state->twin < 2.4F * width);
     int unseen = ST_CROWDED_FRAMES - state->crowded + state->gap;
-    if (st_sees_twin(state, finding, sqrtf(prediction.spread * (float)(1 + unseen))))
+    if (st_sees_twin(state, finding, st_sqrt(prediction.spread * (float)(1 + unseen))))
         return finding->neighbour < 1.9F * width && finding->match.misfit > 0.3F;
     return st_could_be_twin(state, prediction, &finding->match, unseen);
 }
@@ -154,13 +154,13 @@ ST_OUTLINE void st_look_beside_twin(StWork *work, StPrediction prediction, StFin
     const StRegionState *state = &work->state;
     const StTemplate *pattern = &state->slots[state->active];
     StVec twin_at = finding->found ? finding->match.shift : state->twin_at;
-    if (st_distance(twin_at, state->twin_at) > ST_SURPRISE * sqrtf(prediction.spread * (float)(1 + state->gap)))
+    if (st_distance(twin_at, state->twin_at) > ST_SURPRISE * st_sqrt(prediction.spread * (float)(1 + state->gap)))
         twin_at = state->twin_at;
     StMatch match = st_match_at(state, state->active, prediction.shift);
     st_fit_shift(work, &match, 0.8F);
     float apart = st_distance(match.shift, twin_at);
     if (!match.settled || match.misfit > 0.3F || 3 * match.gain < pattern->usual_gain ||
-        apart < 2.1F * sqrtf(pattern->grain) ||
+        apart < 2.1F * st_sqrt(pattern->grain) ||
         !st_is_credible(work, &match, st_distance(match.shift, prediction.shift)))
         return;
     match.whole_shift = match.shift;
@@ -174,7 +174,7 @@ ST_OUTLINE void st_look_beside_twin(StWork *work, StPrediction prediction, StFin
 /* What the frame in which the region was missed says about look-alikes. */
 ST_INLINE void st_note_loss(StRegionState *state, StPrediction prediction,
                             const StFinding *finding) {
-    float width = sqrtf(state->slots[state->active].grain);
+    float width = st_sqrt(state->slots[state->active].grain);
     if (state->twin > 0 && state->gap == 1 && st_is_crowding(state, prediction, state->twin))
         state->crowded = ST_CROWDED_FRAMES;
     state->in_doubt |= !state->jolted && st_has_merged(state, prediction, finding);
@@ -185,7 +185,7 @@ ST_INLINE void st_note_loss(StRegionState *state, StPrediction prediction,
 
 /* A look-alike close by pulls one way, which does more harm than a misfit at random. */
 ST_INLINE bool st_is_pulled(const StRegionState *state, const StMatch *match) {
-    bool touching = state->twin < 2.5F * sqrtf(state->slots[match->slot].grain);
+    bool touching = state->twin < 2.5F * st_sqrt(state->slots[match->slot].grain);
     bool hidden = state->crowded < ST_CROWDED_FRAMES;
     float most = touching && hidden ? 0.07F : touching || hidden ? 0.11F : 0.22F;
     return state->crowded > 0 && match->distortion > st_square(most);
