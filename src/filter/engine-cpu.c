@@ -5,7 +5,7 @@
 #include "filter/levels.h"
 
 enum {
-    LEAST_BAND_WORK = 1 << 20, /* bytes made, times a window's reach: less is not worth a thread */
+    LEAST_BAND_WORK = 1 << 16, /* bytes made, times a window's reach: less is not worth a thread */
     TASKS_PER_THREAD = 4,
     BYPASS_CACHE_BYTES = 24 << 20,
     NO_ROW = -2,
