@@ -10,6 +10,7 @@ enum {
     MAX_HARDWARE_FAILURES_IN_A_ROW = 8,
     SOFTWARE_NICENESS = 10,
     MIN_HARDWARE_WORK_US = 250000, /* that must be left for another decoder to pay */
+    HARDWARE_CLOSING_US = 20000,   /* for each decoder, one after another */
 };
 
 typedef struct {
@@ -133,12 +134,25 @@ static bool read_in_hardware(Worker *worker, StStretch stretch, GError **error) 
     return true;
 }
 
+/* At the pace so far. */
+static double unclaimed_us(StReading *reading) {
+    int left = st_ring_unclaimed(reading->ring), claimed = reading->plan.items - left;
+    return (double)(g_get_monotonic_time() - reading->started_us) * left / MAX(claimed, 1);
+}
+
+/* Closing a decoder is slow, so they leave one by one while software finishes the movie. */
+static bool retires(StReading *reading) {
+    int working = g_atomic_int_get(&reading->hardware_decoders);
+    return reading->plan.software > 0 && unclaimed_us(reading) < working * HARDWARE_CLOSING_US &&
+           g_atomic_int_compare_and_exchange(&reading->hardware_decoders, working, working - 1);
+}
+
 static void work(Worker *worker) {
     StReading *reading = worker->reading;
     GError *error = NULL;
     StStretch stretch;
     g_cancellable_push_current(st_ring_stopped(reading->ring));
-    while (!error &&
+    while (!error && !(worker->nvdec && retires(reading)) &&
            st_ring_claim(reading->ring, worker->nvdec || reading->plan.step < 0, &stretch))
         if (!(worker->nvdec ? read_in_hardware : read_in_software)(worker, stretch, &error))
             st_ring_fail(reading->ring, stretch.first, error);
@@ -157,10 +171,10 @@ void *st_read_in_software(void *data) {
 }
 
 static bool another_decoder_pays(StReading *reading) {
-    int left = st_ring_unclaimed(reading->ring), claimed = reading->plan.items - left;
-    double elapsed_us = (double)(g_get_monotonic_time() - reading->started_us);
-    bool settled = elapsed_us > MIN_HARDWARE_WORK_US && reading->plan.software > 0;
-    return left > 0 && (!settled || elapsed_us * left > (double)MIN_HARDWARE_WORK_US * claimed);
+    bool settled = g_get_monotonic_time() - reading->started_us > MIN_HARDWARE_WORK_US &&
+                   reading->plan.software > 0;
+    int closing_us = g_atomic_int_get(&reading->hardware_decoders) * HARDWARE_CLOSING_US;
+    return unclaimed_us(reading) > (settled ? MIN_HARDWARE_WORK_US + closing_us : 0);
 }
 
 void *st_read_in_hardware(void *data) {
@@ -168,7 +182,7 @@ void *st_read_in_hardware(void *data) {
     Worker worker = {.reading = reading};
     g_mutex_lock(&reading->hardware_lock);
     if (!reading->hardware_refused && another_decoder_pays(reading)) {
-        bool first = reading->hardware_decoders++ == 0;
+        bool first = g_atomic_int_add(&reading->hardware_decoders, 1) == 0;
         worker.nvdec = st_nvdec_new(reading->source, reading->gpu, reading->frames_module, first);
         g_debug("Starting an NVDEC decoder ended after %d ms",
                 (int)((g_get_monotonic_time() - reading->started_us) / 1000));

@@ -13,7 +13,7 @@ typedef struct {
 
     GMutex hardware_lock; /* NVDEC decoders start one by one, for as long as it pays */
     bool hardware_refused;
-    int hardware_decoders;
+    int hardware_decoders; /* atomic: started, and not yet retired */
     gint64 started_us;
     int hardware_frames; /* atomic */
 } StReading;
