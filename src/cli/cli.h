@@ -60,6 +60,7 @@ typedef struct {
     StSource *source;
     GPtrArray *files; /* see cli_input_files() */
     unsigned warnings_shown;
+    GThread *opening_gpus;
 } CliInput;
 
 /* Opens INPUT: the NULL-terminated `paths` are a movie, a list of images or a project. Region

@@ -1,5 +1,6 @@
 /* INPUT: a movie, a list of images or a project. */
 #include "cli/cli.h"
+#include "track/device.h"
 
 const char *const *cli_input_files(const CliInput *input) {
     return (const char *const *)input->files->pdata;
@@ -58,6 +59,8 @@ CliInput *cli_input_open(const CliCall *call, const char *const *paths, GError *
     if (!project || !cli_apply_settings(call, &project->settings, error) ||
         !check_mask_label(call, &project->settings, error))
         return NULL;
+    if (call->command->settings & ST_SETTINGS_PROCESSOR)
+        input->opening_gpus = st_devices_open_ahead(&project->settings.device);
     input->source =
         st_source_open((const char *const *)project->inputs, &project->settings.source, error);
     if (!input->source)
@@ -74,6 +77,7 @@ CliInput *cli_input_open(const CliCall *call, const char *const *paths, GError *
 void cli_input_free(CliInput *input) {
     if (!input)
         return;
+    g_clear_pointer(&input->opening_gpus, g_thread_join);
     if (input->source)
         cli_input_warn(input);
     g_clear_pointer(&input->source, st_source_free);

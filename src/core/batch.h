@@ -49,6 +49,17 @@ static inline uint8_t *st_batch_row(const StBatch *batch, int frame, int y) {
     return batch->pixels + (size_t)frame * batch->frame_stride + (size_t)y * batch->row_stride;
 }
 
+/* A view of some frames, which owns nothing. */
+static inline StBatch st_batch_part(const StBatch *batch, int first, int count) {
+    StBatch part = *batch;
+    part.count = part.capacity = count;
+    part.allocation = NULL;
+    part.pixels = st_batch_row(batch, first, 0);
+    part.frames = batch->frames + first;
+    part.mask = batch->mask ? batch->mask + (size_t)first * batch->mask_frame_stride : NULL;
+    return part;
+}
+
 /* One pixel of a host batch. */
 static inline float st_batch_sample(const StBatch *batch, int frame, int x, int y) {
     return st_row_sample(st_batch_row(batch, frame, y), x, batch->format.type);

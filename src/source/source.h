@@ -35,6 +35,7 @@ typedef struct {
     double interval_s;                     /* the typical one; NaN where unknown */
     StTimeSource time_source;
     double read_cost_s; /* a rough guess of one core's time per frame, for choosing a device */
+    bool suits_nvdec;   /* a GPU can help to decode it */
 } StSourceInfo;
 
 /* Once open, a source may be used from several threads at once. */

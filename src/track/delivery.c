@@ -1,5 +1,7 @@
 #include "track/delivery.h"
 
+#include "track/device.h"
+
 /* One being filled, one with the sink, and one waiting for the rows after it. */
 enum {
     BLOCKS = 3
@@ -8,6 +10,7 @@ enum {
 typedef struct {
     StRows *rows;
     int newly_tracked;
+    StDevices devices;
 } Parcel;
 
 struct StDelivery {
@@ -23,7 +26,9 @@ struct StDelivery {
     int failed;
 };
 
-StRows *st_rows_new(int capacity, int region_count, bool with_warps) {
+StRows *st_rows_new(const StRun *run, int capacity) {
+    int region_count = (int)run->regions->len;
+    bool with_warps = run->settings->track.motion != ST_MOTION_TRANSLATION;
     size_t count = (size_t)capacity * (size_t)region_count;
     StRows rows = {.region_count = region_count,
                    .capacity = capacity,
@@ -64,6 +69,15 @@ static bool mark_flat_starts(const StDelivery *delivery, StRows *block, const St
     return waiting;
 }
 
+void st_progress_report(const StRun *run, StRunProgress *progress, int newly_tracked,
+                        const StDevices *devices, gint64 began_us) {
+    progress->frames_done += newly_tracked;
+    progress->seconds = (double)(g_get_monotonic_time() - began_us) / G_USEC_PER_SEC;
+    st_devices_describe(devices, progress->device, sizeof progress->device);
+    if (run->progress)
+        run->progress(progress, run->data);
+}
+
 static void deliver(StDelivery *delivery, Parcel *parcel) {
     const StRows *rows = parcel->rows;
     const StRun *run = delivery->run;
@@ -76,10 +90,9 @@ static void deliver(StDelivery *delivery, Parcel *parcel) {
     for (size_t i = 0; i < count; i++)
         progress->ok_rows += rows->rows[i].status == ST_STATUS_OK;
     progress->rows += count;
-    progress->frames_done += parcel->newly_tracked;
-    progress->seconds = (double)(g_get_monotonic_time() - delivery->began_us) / G_USEC_PER_SEC;
-    if (run->progress && !delivery->failure)
-        run->progress(progress, run->data);
+    if (!delivery->failure)
+        st_progress_report(run, progress, parcel->newly_tracked, &parcel->devices,
+                           delivery->began_us);
     g_async_queue_push(delivery->empty, parcel);
 }
 
@@ -136,15 +149,15 @@ StRows *st_delivery_take(StDelivery *delivery, int frames, GError **error) {
     }
     if (!parcel->rows || parcel->rows->capacity < frames) {
         st_rows_free(parcel->rows);
-        parcel->rows = st_rows_new(frames, (int)delivery->run->regions->len,
-                                   delivery->run->settings->track.motion != ST_MOTION_TRANSLATION);
+        parcel->rows = st_rows_new(delivery->run, frames);
     }
     parcel->rows->frame_count = frames;
     return parcel->rows;
 }
 
-void st_delivery_send(StDelivery *delivery, int newly_tracked) {
+void st_delivery_send(StDelivery *delivery, int newly_tracked, const StDevices *devices) {
     delivery->taken->newly_tracked = newly_tracked;
+    delivery->taken->devices = *devices;
     g_async_queue_push(delivery->full, g_steal_pointer(&delivery->taken));
 }
 

@@ -1,6 +1,7 @@
 /* Takes finished rows to a run's sink on a thread of its own, so that tracking need not wait. */
 #pragma once
 
+#include "track/engine.h"
 #include "track/run.h"
 
 /* A block that may still be written to. */
@@ -11,9 +12,13 @@ typedef struct {
     StWarp *warps; /* or NULL */
 } StRows;
 
-StRows *st_rows_new(int capacity, int region_count, bool with_warps);
+StRows *st_rows_new(const StRun *run, int capacity);
 void st_rows_free(StRows *rows);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(StRows, st_rows_free)
+
+/* Brings `progress` up to date, and tells the run's caller. */
+void st_progress_report(const StRun *run, StRunProgress *progress, int newly_tracked,
+                        const StDevices *devices, gint64 began_us);
 
 typedef struct StDelivery StDelivery;
 
@@ -28,7 +33,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(StDelivery, st_delivery_free)
  * failed. */
 StRows *st_delivery_take(StDelivery *delivery, int frames, GError **error);
 /* `newly_tracked` of the block's frames have not been counted as done yet. */
-void st_delivery_send(StDelivery *delivery, int newly_tracked);
+void st_delivery_send(StDelivery *delivery, int newly_tracked, const StDevices *devices);
 
 /* Returns when the sink has had everything. */
 bool st_delivery_finish(StDelivery *delivery, GError **error);

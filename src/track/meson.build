@@ -7,6 +7,7 @@ lib_sources += files(
   'engine.c',
   'interpolation.c',
   'kept-frame.c',
+  'leg.c',
   'reference.c',
   'roster.c',
   'run.c',

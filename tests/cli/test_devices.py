@@ -86,3 +86,15 @@ def test_ties_on_the_gpu(spiraltrack, gpu, tmp_path):
     blocks = np.random.default_rng(5).random((12, 5, 5)) < 0.3
     frames = (60 + 40 * blocks.repeat(48, 1).repeat(48, 2)).astype(np.uint8)
     assert np.isfinite(track(spiraltrack, tmp_path, frames, [], "--grid", "32,20").dx[1:]).any()
+
+
+@pytest.mark.parametrize("reference", [0, 110])
+def test_auto_moves_to_the_gpu_midway(spiraltrack, gpu, tmp_path, reference):
+    """Few small regions start on the CPU, where a wide search of restless frames proves slow."""
+    movie = tmp_path / "movie.tif"
+    spiraltrack("synth", "-o", movie, "--frames", 120, "--motion", "walk", "--step", 3)
+    job = ["track", movie, "--grid", "32,60", "--radius", 64, "--reference", reference]
+    options = ["--threads", 1, "-o", tmp_path / "moved.csv"]
+    moved = spiraltrack(*job, *options, env={"G_MESSAGES_DEBUG": "spiraltrack"})
+    assert "on cuda:0" in moved.stderr and (moved.stdout + moved.stderr).count("Expecting") > 1
+    assert (tmp_path / "moved.csv").read_text() == spiraltrack(*job, "--device", "cpu").stdout

@@ -1,7 +1,6 @@
 #include "source/reading/plan.h"
 
 #include "core/limits.h"
-#include "source/video/nvdec.h"
 
 #include <math.h>
 
@@ -69,7 +68,7 @@ static void assign_decoders(StReadPlan *plan, const StReaderOptions *options, in
                      ? (int)CLAMP(g_ascii_strtoll(setting, NULL, 10), 0, ST_MAX_THREADS)
                  : setting || software_s > min_hardware_job_s ? MAX_HARDWARE_DECODERS
                                                               : 0;
-    if (options->gpu && wanted && st_nvdec_suits(plan->backend))
+    if (options->gpu && wanted && plan->backend->info.suits_nvdec)
         plan->hardware = MIN(wanted, only_hardware ? lanes : lanes / 2);
     plan->software = only_hardware && plan->hardware ? 0 : MIN(threads, lanes - plan->hardware);
     plan->cursor_threads = plan->software ? (threads + plan->software / 2) / plan->software : 1;

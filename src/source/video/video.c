@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "source/video/cine.h"
 #include "source/video/decoder.h"
+#include "source/video/nvdec.h"
 
 #include <math.h>
 
@@ -233,7 +234,7 @@ static double guess_read_cost(const StVideo *video) {
                     : packets->codec->codec_id == AV_CODEC_ID_FFV1 ? 30e-9
                                                                    : 100e-9;
     StFormat format = video->backend.info.format;
-    return 1e-9 * format.width * format.height + byte_s * bytes;
+    return 2e-9 * format.width * format.height + byte_s * bytes;
 }
 
 StBackend *st_video_open(const char *path, const StSourceOptions *options, GError **error) {
@@ -254,5 +255,6 @@ StBackend *st_video_open(const char *path, const StSourceOptions *options, GErro
     video->profile = codec->profile;
     describe_time(video, container, codec->framerate.den ? av_q2d(codec->framerate) : 0);
     backend->info.read_cost_s = guess_read_cost(video);
+    backend->info.suits_nvdec = st_nvdec_suits(backend);
     return g_steal_pointer(&backend);
 }
