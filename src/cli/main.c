@@ -83,6 +83,8 @@ static bool dispatch(char **words, GError **error) {
 }
 
 int main(G_GNUC_UNUSED int argc, char **argv) {
+    /* The driver's default of 8 work queues takes longer to set up and close than it gains. */
+    g_setenv("CUDA_DEVICE_MAX_CONNECTIONS", "2", false);
     watch_signals();
     st_language_init();
     g_set_prgname("spiraltrack");
