@@ -144,7 +144,7 @@ typedef struct {
     float height, misfit; /* of matches lately; a height of 0 is unknown */
     float likeness;       /* of consecutive frames lately */
     float level, gain;    /* of the latest match */
-    float flicker; /* the relative variance of the gain */
+    float flicker;        /* the relative variance of the gain */
     float neighbour;      /* the distance to the nearest other peak at the last full search */
     float twin; /* the distance to a look-alike that is close, or was when the region was lost; or 0
                  */
@@ -164,6 +164,7 @@ typedef struct {
     bool dormant;  /* there is no template to track; `row` says why */
     bool proven;   /* the template is known to be more than noise */
     bool in_doubt; /* the region may have passed to a look-alike */
+    bool rebuffed; /* since it was lost, a match has been turned down as a look-alike */
     bool textured; /* see st_is_textured() */
     bool jolted; /* this frame is far less like the one before than usual: the stage may have jumped
                   */

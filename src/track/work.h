@@ -31,6 +31,7 @@ typedef struct {
     StRect peak_area;       /* the part of it in which peaks count */
     int centre_x, centre_y; /* of the spiral */
     float contrast;         /* the range of grey levels that a match should span */
+    float least_range;      /* a window whose levels span less is not scored */
     float floor;            /* peaks below this, or far below the best, are not listed */
 } StScoreTask;
 

@@ -13,6 +13,13 @@
  * loop and then has no registers for them. */
 ST_OUTLINE void st_score_and_list(StWork *work) {
     work = ST_SHARED(work);
+    if (work->score.least_range > 0) {
+        StRect window = st_window_of(ST_SHARED(work->score.pattern), work->score.area);
+        StRange range = st_read_range(work->score.image, window, &work->team);
+        if (!(range.high - range.low >= work->score.least_range))
+            return;
+        st_team_sync();
+    }
     st_score_offsets(work);
     st_list_peaks(work);
 }

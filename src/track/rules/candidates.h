@@ -16,6 +16,11 @@ enum {
     ST_FAR_RADIUS = 17 * ST_TILE_STEP / 2 + 1,
 };
 
+/* For this many frames, a region that has gone missing is spared no effort. */
+enum {
+    ST_SHORT_GAP = 16
+};
+
 /* A total order, so that the order in which peaks are listed does not matter. */
 ST_INLINE bool st_comes_before(const StCandidate *a, const StCandidate *b) {
     return a->merit != b->merit
@@ -84,6 +89,12 @@ ST_OUTLINE void st_find_candidates(StWork *work, const StImage *image, int slot,
     task->centre_x = work->region.box.x + (int)offset.x;
     task->centre_y = work->region.box.y + (int)offset.y;
     task->contrast = work->state.gain * st_per(pattern->unit);
+    /* A region that has been missing is not in an empty place, unless it has faded meanwhile. That
+     * is only considered close by, and less often as the absence lasts. */
+    int gap = image == &work->frame ? work->state.gap : 0;
+    bool thorough =
+        gap == 0 || (radius <= work->options.radius && (gap < ST_SHORT_GAP || gap % 8 == 0));
+    task->least_range = thorough ? 0 : 0.15F * task->contrast;
     /* Noise alone reaches three deviations in most maps. */
     task->floor = st_max(floor, st_min(3 * st_rsqrt(pattern->moments.n), 0.5F));
     StRect area = st_rect(task->centre_x - radius, task->centre_y - radius, 2 * radius, 2 * radius);

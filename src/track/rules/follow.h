@@ -105,8 +105,8 @@ ST_INLINE void st_miss_frame(StWork *work) {
 
 ST_INLINE void st_learn_gain(StRegionState *state, const StMatch *match) {
     float *usual = &state->slots[match->slot].usual_gain, change = match->gain / *usual - 1;
-    state->flicker +=
-        st_max(0.05F, st_per((float)(state->motion.steps + 1))) * (change * change - state->flicker);
+    state->flicker += st_max(0.05F, st_per((float)(state->motion.steps + 1))) *
+                      (change * change - state->flicker);
     /* A few blurred frames must not become the norm. */
     *usual *= 1 + 0.1F * st_max(change, -0.25F);
 }
@@ -124,7 +124,9 @@ ST_INLINE void st_learn_match(StRegionState *state, StPrediction prediction,
                   state->gap == 0 && st_distance(match->shift, prediction.shift) < 2.5F &&
                   state->motion.spread < 1.5F;
     if (state->wide_searches > 0 && !state->in_doubt)
-        state->false_alarms = st_distance(match->shift, prediction.shift) < ST_DEFAULT_RADIUS ? state->false_alarms + 1 : 0;
+        state->false_alarms = st_distance(match->shift, prediction.shift) < ST_DEFAULT_RADIUS
+                                  ? state->false_alarms + 1
+                                  : 0;
     if (state->glances == ST_GLANCES_PER_SEARCH)
         state->false_alarms = 0;
     state->shift = match->shift;
@@ -140,6 +142,7 @@ ST_INLINE void st_learn_match(StRegionState *state, StPrediction prediction,
         state->twin_at = finding->neighbour_at;
     }
     state->proven = true;
+    state->rebuffed = false;
     state->gap = 0;
     if (state->in_doubt)
         state->unsure_for++;

@@ -48,7 +48,8 @@ ST_INLINE bool st_glance(StWork *work, StPrediction prediction, StFinding *findi
 /* Whether a search far away is unlikely to help: the region seldom matches well, its troubles have
  * lately been close to home, or its look keeps changing. */
 ST_INLINE bool st_is_unpromising(const StRegionState *state) {
-    return state->poor > ST_POOR_FRAMES || state->false_alarms > ST_FALSE_ALARMS || (state->slots_used > 1 && state->misfit > 0.08F);
+    return state->poor > ST_POOR_FRAMES || state->false_alarms > ST_FALSE_ALARMS ||
+           (state->slots_used > 1 && state->misfit > 0.08F);
 }
 
 /* Wide searches thin out, so that one that succeeds is late by about a twelfth of the absence. They
@@ -56,7 +57,7 @@ ST_INLINE bool st_is_unpromising(const StRegionState *state) {
  * one of many alike. `promising` brings such a search forward. */
 ST_INLINE bool st_take_wide_turn(StRegionState *state, bool promising) {
     int waited = state->unsure_for - state->last_wide, wait = 1 + state->last_wide / 12;
-    if (!state->proven || st_is_unpromising(state))
+    if (!state->proven || state->motion.steps == 0 || st_is_unpromising(state))
         wait = 4 + 2 * state->last_wide;
     else if ((state->twin > 0 || state->in_doubt) && !promising)
         wait = 1 + state->last_wide / 3;
@@ -138,7 +139,7 @@ ST_OUTLINE void st_locate_fully(StWork *work, StPrediction prediction, StFinding
         finding->found && state->gap > 0 &&
         st_lead_over_remembered(state, prediction, finding->match.shift) < ST_SURE_LEAD;
     bool unsure = !finding->found || remembered || st_is_suspect(work, prediction, finding) ||
-                  (state->gap > 0 && finding->lead < ST_SURE_LEAD);
+                  (state->gap > 0 && (finding->lead < ST_SURE_LEAD || state->rebuffed));
     bool promising = finding->found && (state->gap > 0 || state->in_doubt) && work->region.seeded &&
                      st_context_fidelity(work, &work->seed, st_vec(0, 0), finding->match.shift,
                                          ST_TILE / 2) > ST_RIGID_CONTEXT;
@@ -171,6 +172,7 @@ ST_OUTLINE void st_locate_fully(StWork *work, StPrediction prediction, StFinding
         finding->lead = st_min(lead, finding->lead);
         finding->found = state->gap > 0 ? finding->lead >= ST_SURE_LEAD + st_log((float)state->gap)
                                         : lead > -ST_SURE_LEAD;
+        state->rebuffed |= state->gap >= ST_SHORT_GAP && !finding->found;
     }
     if (finding->found && finding->lead < ST_SURE_LEAD && !state->in_doubt) {
         state->in_doubt = true;
