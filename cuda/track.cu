@@ -14,7 +14,7 @@ template <typename T> ST_INLINE void copy_by_block(T *to, const T *from) {
 /* Four blocks to a multiprocessor hold a whole group at once on the larger cards. */
 extern "C" __global__ void __launch_bounds__(ST_BLOCK_SIZE, 4)
     follow(const __grid_constant__ StTrackJob job, int first_region) {
-    __shared__ StWork work;
+    StWork &work = st_block_work;
     int region = first_region + blockIdx.x;
     copy_by_block(&work.state, &job.states[region]);
     copy_by_block(&work.region, &regions[blockIdx.x]);
@@ -31,7 +31,7 @@ extern "C" __global__ void __launch_bounds__(ST_BLOCK_SIZE, 4)
 
 extern "C" __global__ void __launch_bounds__(ST_TEAM_SIZE, 4)
     map(const __grid_constant__ StMapJob job) {
-    __shared__ StWork work;
+    StWork &work = st_block_work;
     if (st_team_first())
         st_set_map_task(&work, &job, blockIdx.x);
     st_team_sync();
@@ -40,7 +40,7 @@ extern "C" __global__ void __launch_bounds__(ST_TEAM_SIZE, 4)
 
 extern "C" __global__ void __launch_bounds__(ST_TEAM_SIZE, 4)
     compare(const __grid_constant__ StTrackJob job) {
-    __shared__ StWork work;
+    StWork &work = st_block_work;
     if (st_team_first())
         st_set_comparison(&work, &job, blockIdx.x);
     st_team_sync();

@@ -8,15 +8,15 @@
  * named row of tests/bench/tracking.py's matrix; the CPU's are that times its threads. */
 static const double cpu_tile_s[] = {/* reference, over its 512 regions */
                                     [ST_CPU_C] = 75e-6,
-                                    [ST_CPU_AVX2] = 5e-6,
-                                    [ST_CPU_AVX512] = 3e-6,
+                                    [ST_CPU_AVX2] = 7e-6,
+                                    [ST_CPU_AVX512] = 4.5e-6,
                                     [ST_CPU_NEON] = 10e-6};
 static const double cpu_byte_s = 0.15e-9;     /* frame-4096, over a frame's bytes */
-static const double cpu_warp_factor = 30;     /* affine, over regions-64 */
-static const double gpu_warp_factor = 7;      /* the same */
-static const double gpu_tile_s = 0.047e-6;    /* regions-10000, over its regions */
-static const double gpu_frame_s = 13e-6;      /* regions-1 */
-static const double gpu_start_s = 0.3;        /* `tracking.py gpu` prints it */
+static const double cpu_warp_factor = 6;      /* affine, over regions-64 */
+static const double gpu_warp_factor = 4;      /* the same */
+static const double gpu_tile_s = 0.037e-6;    /* regions-10000, over its regions */
+static const double gpu_frame_s = 11e-6;      /* regions-1 */
+static const double gpu_start_s = 0.33;       /* `tracking.py gpu` prints it */
 static const double gpu_run_s = 0.02;         /* the part of that which every run pays again */
 static const double upload_byte_s = 0.047e-9; /* “Reading alone” of reference */
 static const double nvdec_pixels_per_s = 2e9;

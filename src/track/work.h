@@ -213,3 +213,12 @@ typedef struct {
     StFinding finding;
     StFrameFlags flags[ST_FLAGS_AHEAD];
 } StWork;
+
+#ifdef __CUDACC__
+/* A block has one, so every function knows its address without being told. */
+static __shared__ StWork st_block_work;
+
+ST_INLINE StWork *st_in_shared(StWork *) {
+    return &st_block_work;
+}
+#endif

@@ -28,7 +28,7 @@ static __host__ __device__ int2 region_origin(int region) {
 }
 
 static __global__ void cut(StImage image, StTile *tiles, StTemplate *patterns) {
-    __shared__ StWork work;
+    StWork &work = st_block_work;
     if (st_team_first()) {
         int2 origin = region_origin(blockIdx.x);
         work.frame = image;
@@ -52,7 +52,7 @@ static __device__ void aim(StWork *work, int x, int y) {
 
 static __global__ void __launch_bounds__(ST_TEAM_SIZE, 4)
     search(StImage image, const StTemplate *patterns, int2 *places) {
-    __shared__ StWork work;
+    StWork &work = st_block_work;
     __shared__ int frame;
     if (st_team_first()) {
         work.state.slots[0] = patterns[blockIdx.x];

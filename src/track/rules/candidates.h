@@ -72,9 +72,8 @@ ST_INLINE bool st_counts(const StPeak *peak, float highest) {
 
 /* Fills the candidates with the peaks of at least `floor` that count beside the highest, among the
  * offsets -radius..radius-1 around the displacement `around`. */
-ST_OUTLINE void st_find_candidates(StWork *work, const StImage *image, int slot, StVec around,
-                                   int radius, float floor) {
-    work = ST_SHARED(work);
+ST_INLINE void st_find_candidates_inline(StWork *work, const StImage *image, int slot, StVec around,
+                                         int radius, float floor) {
     const StTemplate *pattern = &work->state.slots[slot];
     StScoreTask *task = &work->score;
     StVec offset = st_rounded(st_minus(around, pattern->origin));
@@ -126,4 +125,9 @@ ST_OUTLINE void st_find_candidates(StWork *work, const StImage *image, int slot,
         if (st_counts(&work->candidates[i].peak, highest))
             work->candidates[kept++] = work->candidates[i];
     work->candidate_count = kept;
+}
+
+ST_OUTLINE void st_find_candidates(StWork *work, const StImage *image, int slot, StVec around,
+                                   int radius, float floor) {
+    st_find_candidates_inline(ST_SHARED(work), image, slot, around, radius, floor);
 }

@@ -10,6 +10,7 @@
 /* A choice is sure when every rival costs this much more. */
 #define ST_SURE_LEAD 3.0F
 #define ST_NO_RIVAL 1000.0F
+#define ST_HOPELESS_MISFIT 0.8F
 
 /* After more imprecise matches than this, a region is not worth costly measures. */
 enum {
@@ -39,14 +40,20 @@ ST_INLINE float st_expected_height(const StWork *work, int slot, float highest) 
     return slot == state->active && state->height > 0 ? st_min(state->height, highest) : highest;
 }
 
-ST_INLINE void st_measure(StWork *work, int slot, const StPeak *peak, StMatch *match) {
+/* `peak` is from the latest search. */
+ST_INLINE StMatch st_match_at_peak(const StWork *work, int slot, const StPeak *peak) {
+    StMatch match = st_match_at(&work->state, slot, peak->at);
     StVec origin = work->state.slots[slot].origin;
-    *match = st_match_at(&work->state, slot, peak->at);
-    match->whole_shift =
+    match.whole_shift =
         st_vec((float)(work->score.centre_x - work->region.box.x + peak->x) + origin.x,
                (float)(work->score.centre_y - work->region.box.y + peak->y) + origin.y);
-    match->height = peak->height;
-    st_fit_shift(work, match, 0.8F);
+    match.height = peak->height;
+    return match;
+}
+
+ST_INLINE void st_measure(StWork *work, int slot, const StPeak *peak, StMatch *match) {
+    *match = st_match_at_peak(work, slot, peak);
+    st_fit_shift(work, match, ST_HOPELESS_MISFIT);
 }
 
 ST_INLINE int st_cheapest(const StWork *work, int except) {
@@ -102,10 +109,10 @@ ST_INLINE void st_hear_appeal(StWork *work, int slot, StPrediction prediction,
     st_measure(work, slot, &candidate->peak, &match);
     float tolerance = 0.03F + work->state.misfit;
     if (match.settled && match.gain < 3 * work->state.gain && 3 * match.gain > work->state.gain)
-        candidate->cost =
-            st_min(st_step_cost(st_distance(match.shift, prediction.shift), prediction.spread) +
-                       3 * st_log(1 + st_max(match.misfit - work->state.misfit, 0) * st_per(tolerance)),
-                   candidate->cost);
+        candidate->cost = st_min(
+            st_step_cost(st_distance(match.shift, prediction.shift), prediction.spread) +
+                3 * st_log(1 + st_max(match.misfit - work->state.misfit, 0) * st_per(tolerance)),
+            candidate->cost);
 }
 
 ST_INLINE void st_cost_candidates(StWork *work, int slot, StPrediction prediction,

@@ -21,8 +21,9 @@ ST_INLINE StEvidence st_evidence(const StRegionState *state, const StMatch *matc
     float height = st_min(st_max(match->height, match->score), 0.9999F);
     evidence.distance = distance;
     evidence.afresh = state->gap > 0 || !state->proven;
-    evidence.needed = (evidence.afresh ? 11.0F : 5.0F) +
-                      st_log(1 + 1.6F * distance * distance * st_per(state->slots[match->slot].grain));
+    evidence.needed =
+        (evidence.afresh ? 11.0F : 5.0F) +
+        st_log(1 + 1.6F * distance * distance * st_per(state->slots[match->slot].grain));
     evidence.over_noise = -0.5F * match->pixels * st_log(1 - height * height);
     evidence.over_others = -0.5F * st_max(match->freedom - 2, 5) * st_log(match->misfit + 0.003F);
     evidence.as_lately = match->misfit <= 1.5F * state->misfit + 0.03F;
@@ -31,7 +32,8 @@ ST_INLINE StEvidence st_evidence(const StRegionState *state, const StMatch *matc
     return evidence;
 }
 
-ST_INLINE bool st_beats_noise(const StWork *work, const StMatch *match, const StEvidence *evidence) {
+ST_INLINE bool st_beats_noise(const StWork *work, const StMatch *match,
+                              const StEvidence *evidence) {
     if (work->state.proven)
         return evidence->over_noise >= evidence->needed;
     /* The mean of some frames of noise resembles each of them. */
@@ -78,18 +80,20 @@ ST_INLINE bool st_beats_chance(StWork *work, const StMatch *match, const StEvide
         (match->misfit > 0.004F * match->freedom || match->freedom < 2))
         return false;
     bool upset = evidence->afresh || state->jolted;
-    bool unusual = upset || evidence->distance > 2 || !evidence->as_lately || match->pixels < pixels;
+    bool unusual =
+        upset || evidence->distance > 2 || !evidence->as_lately || match->pixels < pixels;
     /* Noise hides how unlike a chance match is, so after an upset a good fit proves less. */
     float margin = upset && match->freedom < 40 ? INFINITY : 12;
     return !unusual || evidence->over_others >= evidence->needed + margin ||
            st_has_its_rim(work, match->shift);
 }
 
-/* What turns up again, or far away, or barely above the noise, must score and shine about as it did. */
+/* What turns up again, or far away, or barely above the noise, must score and shine about as it
+ * did. */
 ST_INLINE bool st_is_as_it_was(const StRegionState *state, const StMatch *match,
                                const StEvidence *evidence) {
     bool broken = evidence->afresh || evidence->distance > 3 * ST_CONTINUOUS ||
- (evidence->over_noise < 30 && 5 * match->gain < state->gain);
+                  (evidence->over_noise < 30 && 5 * match->gain < state->gain);
     if (!broken || evidence->explained || state->height == 0 ||
         st_min(evidence->over_noise, evidence->over_others) > 60)
         return true;
@@ -98,12 +102,15 @@ ST_INLINE bool st_is_as_it_was(const StRegionState *state, const StMatch *match,
 }
 
 /* `distance` is from the prediction. A region that was lost needs far more evidence. */
-ST_OUTLINE bool st_is_credible(StWork *work, const StMatch *match, float distance) {
-    work = ST_SHARED(work);
+ST_INLINE bool st_is_credible_inline(StWork *work, const StMatch *match, float distance) {
     if (!match->settled || match->score < work->options.min_score)
         return false;
     StEvidence evidence = st_evidence(&work->state, match, distance);
     return st_beats_noise(work, match, &evidence) &&
            st_is_as_it_was(&work->state, match, &evidence) &&
            st_beats_others(work, match, &evidence) && st_beats_chance(work, match, &evidence);
+}
+
+ST_OUTLINE bool st_is_credible(StWork *work, const StMatch *match, float distance) {
+    return st_is_credible_inline(ST_SHARED(work), match, distance);
 }

@@ -29,8 +29,8 @@ ST_INLINE StResidual st_residual(const StFrameSums *s, const StMoments *m, float
     float mean_t = m->t * per_pixel, variance_t = m->tt * per_pixel - mean_t * mean_t;
     r.mean = s->v * per_pixel;
     r.variance = s->vv * per_pixel - r.mean * r.mean;
-    r.score =
-        (s->vt * per_pixel - r.mean * mean_t) * st_per(st_sqrt(st_max(r.variance * variance_t, 1e-30F)));
+    r.score = (s->vt * per_pixel - r.mean * mean_t) *
+              st_per(st_sqrt(st_max(r.variance * variance_t, 1e-30F)));
     r.score = st_clamp(r.score, -1, 1);
     /* What reappears in another frame was not noise, however fine. */
     r.template_noise = st_min(noise_bound, 1.2F * variance_t * (1 - r.score));
@@ -49,8 +49,8 @@ ST_INLINE StResidual st_residual(const StFrameSums *s, const StMoments *m, float
     /* Noise differs from pixel to pixel and a change of look does not. The margin allows for the
      * smoothing that interpolation does, and for chance. */
     float total = st_max(vv - 2 * r.gain * vt + r.gain * r.gain * tt, 0);
-    float rough =
-        (s->dvv - 2 * r.gain * s->dvt + r.gain * r.gain * m->dtt) * st_per(st_max(2 * m->d, 1e-20F));
+    float rough = (s->dvv - 2 * r.gain * s->dvt + r.gain * r.gain * m->dtt) *
+                  st_per(st_max(2 * m->d, 1e-20F));
     float margin = 1.15F + 2.5F * st_sqrt(m->mm) * per_weight;
     r.structured = st_max(total - margin * st_max(rough, 0), 0);
     r.white = total - r.structured;
@@ -112,11 +112,11 @@ ST_INLINE bool st_rate_match(const StWork *work, const StResidual *r, StMatch *m
     match->score = r->score;
     match->misfit = r->gain > 0 ? r->structured * st_per(r->structured + r->signal) : 1;
     match->pixels = moments->n;
-    match->freedom = st_min(moments->n, 2 * weight * weight * st_per(moments->mm)) * st_per(2 * pattern->grain);
+    match->freedom =
+        st_min(moments->n, 2 * weight * weight * st_per(moments->mm)) * st_per(2 * pattern->grain);
     match->level = work->sweep.level + r->mean * st_per(pattern->unit);
     match->gain = r->gain;
-    match->distortion =
-        2 * r->structured * pattern->grain * st_per(r->gain * r->gain * weight);
+    match->distortion = 2 * r->structured * pattern->grain * st_per(r->gain * r->gain * weight);
     return r->gain > 0 && ST_LEAST_OVERLAP * weight >= st_trace(pattern->moments.gg);
 }
 
@@ -146,7 +146,8 @@ ST_INLINE StTensor st_response(StWork *work, StVec offset, const StResidual *r, 
     float from_noise = st_response_to_noise(pattern->blur) * moments->n * r->template_noise;
     StTensor known = pattern->response;
     if (work->sweep.with_moments)
-        known = st_tensor_scaled(moments->gg, st_trace(known) * st_per(st_trace(pattern->moments.gg)));
+        known =
+            st_tensor_scaled(moments->gg, st_trace(known) * st_per(st_trace(pattern->moments.gg)));
     *measured = !st_is_edge(pattern) &&
                 (r->structured > 0.08F * r->signal || st_eigenvalues(known).x < 4 * from_noise);
     if (!*measured)
@@ -206,8 +207,7 @@ ST_INLINE StVec st_snap(StVec offset) {
 }
 
 /* Refines match->shift against match->slot. Gives up at once above the misfit `hopeless`. */
-ST_OUTLINE void st_fit_shift(StWork *work, StMatch *match, float hopeless) {
-    work = ST_SHARED(work);
+ST_INLINE void st_fit_shift_inline(StWork *work, StMatch *match, float hopeless) {
     const StTemplate *pattern = &work->state.slots[match->slot];
     st_prepare_sweep(work, match->slot, st_rect(0, 0, 0, 0));
     StVec start = st_minus(match->shift, pattern->origin), offset = start;
@@ -238,7 +238,8 @@ ST_OUTLINE void st_fit_shift(StWork *work, StMatch *match, float hopeless) {
         float enough = measured ? 2.5F : 12, rest = 4e-6F + 0.1F * match->distortion;
         match->settled = st_square(step.x) <= enough * noise.xx + rest &&
                          st_square(step.y) <= enough * noise.yy + rest;
-        offset = st_minus(offset, st_scaled(step, 0.7F * st_per(st_max(st_sqrt(st_dot(step, step)), 0.7F))));
+        offset = st_minus(
+            offset, st_scaled(step, 0.7F * st_per(st_max(st_sqrt(st_dot(step, step)), 0.7F))));
         if (!(st_distance(offset, start) < 2)) {
             match->settled = false;
             return;
@@ -252,9 +253,14 @@ ST_OUTLINE void st_fit_shift(StWork *work, StMatch *match, float hopeless) {
     match->shift = st_plus(offset, pattern->origin);
 }
 
+ST_OUTLINE void st_fit_shift(StWork *work, StMatch *match, float hopeless) {
+    st_fit_shift_inline(ST_SHARED(work), match, hopeless);
+}
+
 /* Rates a part of the template, or all of it, where it lies. */
 ST_INLINE void st_rate_in_place(StWork *work, StMatch *match, StRect part) {
     st_prepare_sweep(work, match->slot, part);
-    StResidual r = st_sweep_centred(work, st_minus(match->shift, work->state.slots[match->slot].origin));
+    StResidual r =
+        st_sweep_centred(work, st_minus(match->shift, work->state.slots[match->slot].origin));
     st_rate_match(work, &r, match);
 }

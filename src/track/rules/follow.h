@@ -123,12 +123,7 @@ ST_INLINE void st_learn_match(StRegionState *state, StPrediction prediction,
     state->calm = st_is_flawless(match) && !state->in_doubt && state->height > 0 &&
                   state->gap == 0 && st_distance(match->shift, prediction.shift) < 2.5F &&
                   state->motion.spread < 1.5F;
-    if (state->wide_searches > 0 && !state->in_doubt)
-        state->false_alarms = st_distance(match->shift, prediction.shift) < ST_DEFAULT_RADIUS
-                                  ? state->false_alarms + 1
-                                  : 0;
-    if (state->glances == ST_GLANCES_PER_SEARCH)
-        state->false_alarms = 0;
+    st_count_false_alarms(state, prediction, match);
     state->shift = match->shift;
     state->level = match->level;
     state->gain = match->gain;

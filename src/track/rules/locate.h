@@ -14,10 +14,13 @@ ST_INLINE bool st_is_flawless(const StMatch *match) {
 }
 
 /* Scores only the spiral's first turns. A match there that is where predicted and as good as noise
- * allows cannot be beaten by any offset further out. */
+ * allows cannot be beaten by any offset further out.
+ *
+ * Most frames go this way alone, so it has its own copies of what the other rules call. */
 ST_INLINE bool st_glance(StWork *work, StPrediction prediction, StFinding *finding) {
     StRegionState *state = &work->state;
-    if (!state->calm || state->jolted || state->glances >= ST_GLANCES_PER_SEARCH ||
+    int most_glances = (state->motion.spread < 0.1F ? 3 : 1) * ST_GLANCES_PER_SEARCH;
+    if (!state->calm || state->jolted || state->glances >= most_glances ||
         work->options.radius <= ST_GLANCE_RADIUS)
         return false;
     const StTemplate *pattern = &state->slots[state->active];
@@ -25,8 +28,8 @@ ST_INLINE bool st_glance(StWork *work, StPrediction prediction, StFinding *findi
     float room = state->neighbour - 2 * st_sqrt(pattern->grain);
     if (room < 0 || room * room < 18 * state->motion.spread * (float)(state->glances + 1))
         return false;
-    st_find_candidates(work, &work->frame, state->active, prediction.shift, ST_GLANCE_RADIUS,
-                       0.8F * state->height);
+    st_find_candidates_inline(work, &work->frame, state->active, prediction.shift, ST_GLANCE_RADIUS,
+                              0.8F * state->height);
     if (work->candidate_count != 1)
         return false;
     StPeak peak = work->candidates[0].peak;
@@ -36,9 +39,10 @@ ST_INLINE bool st_glance(StWork *work, StPrediction prediction, StFinding *findi
         peak.height < 0.96F * state->height - 0.1F * st_per(pattern->grain) -
                           3 * (1 - st_square(state->height)) * st_rsqrt(pattern->moments.n))
         return false;
-    st_measure(work, state->active, &peak, &finding->match);
+    finding->match = st_match_at_peak(work, state->active, &peak);
+    st_fit_shift_inline(work, &finding->match, ST_HOPELESS_MISFIT);
     finding->found =
-        st_is_flawless(&finding->match) && st_is_credible(work, &finding->match, distance);
+        st_is_flawless(&finding->match) && st_is_credible_inline(work, &finding->match, distance);
     finding->lead = ST_NO_RIVAL;
     finding->neighbour = state->neighbour;
     finding->neighbour_at = state->twin_at;
@@ -50,6 +54,18 @@ ST_INLINE bool st_glance(StWork *work, StPrediction prediction, StFinding *findi
 ST_INLINE bool st_is_unpromising(const StRegionState *state) {
     return state->poor > ST_POOR_FRAMES || state->false_alarms > ST_FALSE_ALARMS ||
            (state->slots_used > 1 && state->misfit > 0.08F);
+}
+
+/* Calm clears the record. So does the frame's edge, from where a region may return anywhere. */
+ST_INLINE void st_count_false_alarms(StRegionState *state, StPrediction prediction,
+                                     const StMatch *match) {
+    if (state->glances == ST_GLANCES_PER_SEARCH ||
+        match->pixels < state->slots[match->slot].moments.n)
+        state->false_alarms = 0;
+    else if (state->wide_searches > 0 && !state->in_doubt)
+        state->false_alarms = st_distance(match->shift, prediction.shift) < ST_DEFAULT_RADIUS
+                                  ? state->false_alarms + 1
+                                  : 0;
 }
 
 /* Wide searches thin out, so that one that succeeds is late by about a twelfth of the absence. They

@@ -125,11 +125,14 @@ ST_INLINE bool st_could_be_twin(const StRegionState *state, StPrediction predict
     float lead = st_step_cost(to_twin, prediction.spread) -
                  st_step_cost(st_distance(match->shift, prediction.shift), prediction.spread);
     bool touched = unseen == 0 && state->twin < 2.1F * width;
-    bool disturbed = unseen > 0 ? match->misfit > 0.04F :
-        match->distortion > st_square(state->twin < 2.4F * width ? 0.11F : 0.21F) && match->misfit > 1.5F * state->misfit;
+    bool disturbed =
+        unseen > 0 ? match->misfit > 0.04F
+                   : match->distortion > st_square(state->twin < 2.4F * width ? 0.11F : 0.21F) &&
+                         match->misfit > 1.5F * state->misfit;
     bool doubled =
         match->gain > pattern->usual_gain * (1 + st_max(0.3F, 4 * st_sqrt(state->flicker)));
-    return state->gap > 1 || (lead < ST_SURE_LEAD && !st_is_surprising(prediction, match->shift)) || touched || disturbed || doubled;
+    return state->gap > 1 || (lead < ST_SURE_LEAD && !st_is_surprising(prediction, match->shift)) ||
+           touched || disturbed || doubled;
 }
 
 /* Whether the region has run together with a look-alike, into one peak that is neither. If it is
@@ -154,10 +157,11 @@ ST_OUTLINE void st_look_beside_twin(StWork *work, StPrediction prediction, StFin
     const StRegionState *state = &work->state;
     const StTemplate *pattern = &state->slots[state->active];
     StVec twin_at = finding->found ? finding->match.shift : state->twin_at;
-    if (st_distance(twin_at, state->twin_at) > ST_SURPRISE * st_sqrt(prediction.spread * (float)(1 + state->gap)))
+    if (st_distance(twin_at, state->twin_at) >
+        ST_SURPRISE * st_sqrt(prediction.spread * (float)(1 + state->gap)))
         twin_at = state->twin_at;
     StMatch match = st_match_at(state, state->active, prediction.shift);
-    st_fit_shift(work, &match, 0.8F);
+    st_fit_shift(work, &match, ST_HOPELESS_MISFIT);
     float apart = st_distance(match.shift, twin_at);
     if (!match.settled || match.misfit > 0.3F || 3 * match.gain < pattern->usual_gain ||
         apart < 2.1F * st_sqrt(pattern->grain) ||
