@@ -36,37 +36,56 @@ static float speckle_floor(const StImage *picture) {
     return 3 * steps[MAX(differing - 1 - count / 20, differing / 2)];
 }
 
-/* The picture along lines one way, as sampled at each crossing. */
+/* A column or row, as sampled at each crossing. */
 typedef struct {
-    float level; /* the mean */
-    float step;  /* the mean distance from the line before */
-} Profile;
+    float pixels[CROSSINGS]; /* NaN where there is none */
+    float level;             /* their mean */
+    float step;              /* their mean distance from the line before */
+} Line;
 
-static Profile *measure_profiles(const StImage *picture, bool vertical) {
+static void summarise(Line *line, const Line *before) {
+    float pixels = 0, steps = 0;
+    for (int i = 0; i < CROSSINGS; i++) {
+        float pixel = line->pixels[i], step = fabsf(pixel - before->pixels[i]);
+        line->level += isnan(pixel) ? 0 : pixel;
+        line->step += isnan(step) ? 0 : step;
+        pixels += (float)!isnan(pixel);
+        steps += (float)!isnan(step);
+    }
+    line->level /= pixels;
+    line->step /= steps;
+}
+
+static Line *sample_lines(const StImage *picture, bool vertical) {
     int count = vertical ? picture->width : picture->height;
     int length = vertical ? picture->height : picture->width;
-    Profile *profiles = g_new0(Profile, count);
-    float before[CROSSINGS] = {0};
-    int places[CROSSINGS];
-    for (int i = 0; i < CROSSINGS; i++)
-        places[i] = (2 * i + 1) * length / (2 * CROSSINGS);
-    for (int line = 0; line < count; line++) {
-        float level = 0, step = 0;
+    Line *lines = g_new0(Line, count);
+    for (int index = 0; index < count; index++) {
         for (int i = 0; i < CROSSINGS; i++) {
-            float pixel = st_line_sample(picture, vertical, line, places[i]);
-            level += pixel;
-            step += line ? fabsf(pixel - before[i]) : 0;
-            before[i] = pixel;
+            int along = (2 * i + 1) * length / (2 * CROSSINGS);
+            float pixel = st_sample_within(picture, vertical ? index : along, vertical ? along : index);
+            lines[index].pixels[i] = fabsf(pixel) < ST_NO_DATA ? pixel : NAN;
         }
-        profiles[line] = (Profile){level / CROSSINGS, step / CROSSINGS};
+        summarise(&lines[index], &lines[MAX(index - 1, 0)]);
     }
-    return profiles;
+    return lines;
+}
+
+/* A few sharp spots can lift a line's mean as much as a defect does, but not most of its pixels. */
+static bool differs_all_along(const Line *line, const Line *before, const Line *after, float excess) {
+    int crossings = 0, differing = 0;
+    for (int i = 0; i < CROSSINGS; i++) {
+        float share = (line->pixels[i] - 0.5F * (before->pixels[i] + after->pixels[i])) / excess;
+        crossings += !isnan(share);
+        differing += share > 0.5F;
+    }
+    return crossings > CROSSINGS / 3 && 5 * differing > 3 * crossings;
 }
 
 /* A bad line stands out by more than neighbours differ, and has no shoulders, as all that came
  * through a lens has. Where neighbours do not differ, the picture is a drawing. */
-static bool stands_out(const Profile *line, int width) {
-    const Profile *before = line - 1, *after = line + width;
+static bool stands_out(const Line *line, int width) {
+    const Line *before = line - 1, *after = line + width;
     float beside = 0.5F * (before->level + after->level);
     float step = 0.5F * (before->step + after[1].step);
     float first = line->level - beside, last = after[-1].level - beside;
@@ -74,15 +93,16 @@ static bool stands_out(const Profile *line, int width) {
     float shoulders = beside - 0.5F * (before[-1].level + after[1].level);
     return step > 0 && excess > 1.2F * step &&
            fabsf(before->level - after->level) < 0.3F * excess + 0.4F * step &&
-           fabsf(shoulders) < 0.08F * excess + 0.25F * step;
+           fabsf(shoulders) < 0.08F * excess + 0.25F * step &&
+           differs_all_along(line, before, after, first);
 }
 
 static void find_lines(const StImage *picture, bool vertical, StDefects *defects) {
     int count = vertical ? picture->width : picture->height, found = 0;
-    g_autofree Profile *profiles = measure_profiles(picture, vertical);
+    g_autofree Line *lines = sample_lines(picture, vertical);
     for (int first = 2; first < count; first++)
         for (int width = 1; width <= WIDEST_LINE && first + width + 1 < count; width++) {
-            if (!stands_out(&profiles[first], width))
+            if (!stands_out(&lines[first], width))
                 continue;
             if (found == ST_MAX_BAD_LINES)
                 return;

@@ -330,6 +330,23 @@ def test_bad_columns_and_rows(follow, dtype, width, defect):
     assert np.nanstd(tracks.error(path)) < 0.08
 
 
+def test_a_bad_column_is_found_beside_missing_pixels(follow):
+    path = wander(30, 5)
+    frames = (100 + (speckle(path, 2) - 128) / 3).astype(np.float32)
+    frames[:, :, 64], frames[:, :6] = 0, np.nan
+    follow(frames, grid(48, 56, 8, 16)).check(path)
+
+
+@pytest.mark.parametrize(("side", "sigma"), [(48, 0.5), (48, 0.6), (128, 0.5), (128, 0.7)])
+def test_sharp_beads_are_not_taken_for_bad_lines(follow, rng, side, sigma):
+    path, axis = np.arange(10)[:, None] * [0.3, 0.2], np.arange(23.5, side - 20, 40)
+    centres = np.array([(x, y) for x in axis for y in axis])
+    frames = rng.poisson([20 + 3000 * beads(centres + shift, side, sigma) for shift in path])
+    tracks = follow(frames.astype(np.uint16), boxes_on(centres, 15))
+    tracks.check(path, share=1)
+    assert abs(tracks.error(path)).max() < 0.15
+
+
 def test_a_thin_line_that_came_through_a_lens_is_kept(follow):
     path = wander(30)
     lines = [np.exp(-0.5 * ((np.arange(256) - 100 - shift) / 0.8) ** 2) for shift in path.ravel()]

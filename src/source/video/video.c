@@ -146,7 +146,13 @@ static int added_bits(const AVCodecParameters *codec, const AVFrame *frame) {
 /* A codec that predicts motion moves blocks by whole quarters or halves of a pixel, and corrects
  * what that misses only as far as its bits allow. No residual shows the rest, so it is estimated
  * from the bits per pixel, by a curve measured on H.264, HEVC and MPEG-4. */
-static float codec_variance(const StPackets *packets, StFormat format) {
+static float codec_variance(const StVideo *video, const AVCodecContext *decoder) {
+    const StPackets *packets = video->packets;
+    StFormat format = video->backend.info.format;
+    const AVCodecDescriptor *kind = st_av.avcodec_descriptor_get(packets->codec->codec_id);
+    if (!kind || !(kind->props & AV_CODEC_PROP_LOSSY) ||
+        decoder->properties & FF_CODEC_PROPERTY_LOSSLESS)
+        return 0;
     const double transparent_bits = 2.5, most = 0.06 * 0.06;
     double bytes = 0;
     bool predicted = false;
@@ -173,10 +179,7 @@ static bool describe_pixels(StVideo *video, const StContainer *container, const 
     };
     st_grey_describe(frame, &video->grey, info);
     const AVCodecDescriptor *codec = st_av.avcodec_descriptor_get(video->packets->codec->codec_id);
-    if (codec && codec->props & AV_CODEC_PROP_LOSSY) {
-        info->lossy = true;
-        info->codec_variance = codec_variance(video->packets, info->format);
-    }
+    info->lossy |= codec && codec->props & AV_CODEC_PROP_LOSSY;
     if (grey) {
         info->colour = false;
         info->channels = 1;
@@ -251,6 +254,7 @@ StBackend *st_video_open(const char *path, const StSourceOptions *options, GErro
     const AVFrame *frame = first_sound_frame(video, container, decoder, error);
     if (!frame || !describe_pixels(video, container, frame, options->channel, error))
         return NULL;
+    backend->info.codec_variance = codec_variance(video, st_decoder_codec(decoder));
     const AVCodecContext *codec = st_decoder_codec(decoder);
     video->profile = codec->profile;
     describe_time(video, container, codec->framerate.den ? av_q2d(codec->framerate) : 0);
