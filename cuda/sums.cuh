@@ -66,7 +66,8 @@ ST_INLINE void st_read_fours(const StImage *image, StRect rect, float level, flo
             values[i] = (pixel - level) * unit;
         }
         if (top < Down && top + Down * turn < ST_PATCH_ROWS)
-            ((float4 *)patch[top + Down * turn])[four] = {values[0], values[1], values[2], values[3]};
+            ((float4 *)patch[top + Down * turn])[four] = {values[0], values[1], values[2],
+                                                          values[3]};
     }
 }
 

@@ -296,7 +296,8 @@ void *st_gpu_module_symbol(StGpuModule *module, const char *name, GError **error
 StGpuStream *st_gpu_stream_new(StGpu *gpu, GError **error) {
     StGpuStream stream = {.gpu = gpu, .handle = st_spares_take(&gpu->streams, 0)};
     enter(gpu);
-    if (!stream.handle && !check(driver.cuStreamCreate(&stream.handle, CU_STREAM_NON_BLOCKING), error))
+    if (!stream.handle &&
+        !check(driver.cuStreamCreate(&stream.handle, CU_STREAM_NON_BLOCKING), error))
         return NULL;
     return g_memdup2(&stream, sizeof stream);
 }

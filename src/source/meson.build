@@ -22,6 +22,7 @@ lib_sources += files(
   'writing/video.c',
   'video/bitstream.c',
   'video/cine.c',
+  'video/codec-error.c',
   'video/container.c',
   'video/decoder.c',
   'video/grey.c',

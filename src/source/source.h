@@ -27,9 +27,9 @@ typedef enum {
 typedef struct {
     StFormat format; /* of the frames delivered */
     int frames, bit_depth, channels, slices, positions;
-    bool colour;                           /* channels 0 to 2 are red, green and blue */
+    bool colour;          /* channels 0 to 2 are red, green and blue */
     float codec_variance; /* of the false shifts, in pixels, that predicting motion leaves */
-    bool lossy;                            /* a lossy codec or video's range has moved the levels */
+    bool lossy;           /* a lossy codec or video's range has moved the levels */
     double pixel_size_um, pixel_height_um; /* along x and y; NaN where unknown */
     double pixel_aspect;                   /* a pixel's height over its width */
     double interval_s;                     /* the typical one; NaN where unknown */

@@ -25,7 +25,8 @@ static float speckle_floor(const StImage *picture) {
     for (int i = 0; i < SAMPLES && width > 0; i++) {
         int y = (int)((int64_t)i * picture->height / SAMPLES),
             x = (int)(i * 7919U % (unsigned)width);
-        float step = fabsf(st_raw_sample(picture, x + 1, y, picture->type) - st_raw_sample(picture, x, y, picture->type));
+        float step = fabsf(st_raw_sample(picture, x + 1, y, picture->type) -
+                           st_raw_sample(picture, x, y, picture->type));
         count += isfinite(step) != 0;
         if (isfinite(step) && step > 0)
             steps[differing++] = step;
@@ -63,7 +64,8 @@ static Line *sample_lines(const StImage *picture, bool vertical) {
     for (int index = 0; index < count; index++) {
         for (int i = 0; i < CROSSINGS; i++) {
             int along = (2 * i + 1) * length / (2 * CROSSINGS);
-            float pixel = st_sample_within(picture, vertical ? index : along, vertical ? along : index);
+            float pixel =
+                st_sample_within(picture, vertical ? index : along, vertical ? along : index);
             lines[index].pixels[i] = fabsf(pixel) < ST_NO_DATA ? pixel : NAN;
         }
         summarise(&lines[index], &lines[MAX(index - 1, 0)]);
@@ -72,7 +74,8 @@ static Line *sample_lines(const StImage *picture, bool vertical) {
 }
 
 /* A few sharp spots can lift a line's mean as much as a defect does, but not most of its pixels. */
-static bool differs_all_along(const Line *line, const Line *before, const Line *after, float excess) {
+static bool differs_all_along(const Line *line, const Line *before, const Line *after,
+                              float excess) {
     int crossings = 0, differing = 0;
     for (int i = 0; i < CROSSINGS; i++) {
         float share = (line->pixels[i] - 0.5F * (before->pixels[i] + after->pixels[i])) / excess;

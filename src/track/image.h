@@ -41,11 +41,16 @@ ST_INLINE bool st_image_holds(const StImage *image, StRect rect) {
            rect.y + rect.height <= image->height;
 }
 
+ST_INLINE float st_mirrored_sample(const StImage *image, int x, int y, StSampleType type) {
+    return st_raw_sample(image, st_border_index(ST_BORDER_MIRROR, x, image->width),
+                         st_border_index(ST_BORDER_MIRROR, y, image->height), type);
+}
+
 /* What to use instead of a hot, dead or infinite pixel, or else the pixel itself.
  *
  * The highest and lowest neighbours are set aside, since hot pixels also come in pairs. The pixel
- * must stand out from the other six by more than `floor`, and by five times their range, which no
- * spot that came through a lens does. */
+ * must stand out from the other six by more than `floor`, and by five times their range. A spot
+ * that came through a lens and is sharp enough for that still has shoulders on all four sides. */
 ST_INLINE float st_despeckled(const StImage *image, int x, int y, StSampleType type, float floor) {
     float pixel = st_raw_sample(image, x, y, type);
     if (type == ST_SAMPLE_F32 && !(fabsf(pixel) < ST_NO_DATA))
@@ -53,9 +58,7 @@ ST_INLINE float st_despeckled(const StImage *image, int x, int y, StSampleType t
     float lowest = INFINITY, low = INFINITY, highest = -INFINITY, high = -INFINITY;
     for (int i = 0, alike = 0; i < 8; i++) {
         int place = (i + 5) % 9;
-        float other = st_raw_sample(
-            image, st_border_index(ST_BORDER_MIRROR, x + place % 3 - 1, image->width),
-            st_border_index(ST_BORDER_MIRROR, y + place / 3 - 1, image->height), type);
+        float other = st_mirrored_sample(image, x + place % 3 - 1, y + place / 3 - 1, type);
         if (isnan(other) || (!(fabsf(pixel - other) > floor) && ++alike == 2))
             return pixel;
         low = st_min(st_max(other, lowest), low);
@@ -64,6 +67,12 @@ ST_INLINE float st_despeckled(const StImage *image, int x, int y, StSampleType t
         highest = st_max(other, highest);
     }
     if (!(st_max(pixel - high, low - pixel) > st_max(5 * (high - low), floor)))
+        return pixel;
+    float shoulders = -2 * low;
+    for (int across = 0; across < 2; across++)
+        shoulders += st_min(st_mirrored_sample(image, x - across, y - 1 + across, type),
+                            st_mirrored_sample(image, x + across, y + 1 - across, type));
+    if (pixel > high && shoulders > st_max(0.1F * (pixel - high), floor))
         return pixel;
     return type == ST_SAMPLE_F32 ? 0.5F * (low + high) : floorf(0.5F * (low + high));
 }
@@ -92,6 +101,7 @@ ST_INLINE void st_mend_line(const StImage *image, StBadLine line, int along) {
         if (image->type != ST_SAMPLE_F32)
             value = st_clamp(value + 0.5F, 0, image->type == ST_SAMPLE_U8 ? UINT8_MAX : UINT16_MAX);
         int x = line.vertical ? line.first + i : along, y = line.vertical ? along : line.first + i;
-        st_set_sample((uint8_t *)image->pixels + (ptrdiff_t)y * image->stride, x, image->type, value);
+        st_set_sample((uint8_t *)image->pixels + (ptrdiff_t)y * image->stride, x, image->type,
+                      value);
     }
 }

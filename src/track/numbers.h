@@ -22,7 +22,9 @@ ST_INLINE float st_bits_float(int32_t bits) {
 
 /* A loop that must not be unrolled: the rules run on the GPU as fast as their code is fetched. */
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the first argument is declared
-#define ST_IN_TURN(i, count) ST_ROLLED for (int i = 0; i < (count); i++)
+#define ST_IN_TURN(i, count) \
+    ST_ROLLED                \
+    for (int i = 0; i < (count); i++)
 
 /* st_min() and st_max() return `b`, which must be a number, when `a` is NaN.
  *

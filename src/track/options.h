@@ -24,7 +24,7 @@ typedef struct {
     bool whole_pixels; /* --subpixel none */
     StTemplateMode template_mode;
     StMotion motion;
-    float min_score; /* a match that scores less is lost; -1 for no floor */
+    float min_score;      /* a match that scores less is lost; -1 for no floor */
     float codec_variance; /* see StSourceInfo; the source sets it, not the user */
 } StTrackOptions;
 

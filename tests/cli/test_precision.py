@@ -45,18 +45,21 @@ def test_sigma_allows_for_shot_noise(spiraltrack, tmp_path):
     assert 1 / 1.5 < np.sqrt(np.mean(sigmas**2) / np.mean(errors**2)) < 1.5
 
 
-def encode(frames, codec, folder):
+def encode(frames, codec, movie):
     if not shutil.which("ffmpeg"):
         pytest.skip("no ffmpeg program")
     source = ["-f", "rawvideo", "-pix_fmt", "gray", "-s", "256x256", "-i", "-"]
-    command = ["ffmpeg", "-v", "error", *source, "-c:v", *codec.split(), folder / "movie.mkv"]
+    command = ["ffmpeg", "-v", "error", *source, "-c:v", *codec.split(), movie]
     subprocess.run(command, input=frames.tobytes(), check=True)
-    return command[-1]
+    return movie
 
 
-def test_lossless_video_adds_nothing_to_sigma(spiraltrack, tmp_path):
+@pytest.mark.parametrize("name", ["movie.mp4", "movie.avi"])
+def test_lossless_video_adds_nothing_to_sigma(spiraltrack, tmp_path, name):
     frames = record([20 + 200 * beads([(100, 100) + shift]) for shift in wander(20)], 0)
-    video = track_file(spiraltrack, encode(frames, "libx264 -qp 0", tmp_path), "--roi", "90,90,21,21")
+    video = track_file(
+        spiraltrack, encode(frames, "libx264 -qp 0", tmp_path / name), "--roi", "90,90,21,21"
+    )
     assert (video.sigma_x == track(spiraltrack, tmp_path, frames, [(90, 90, 21, 21)]).sigma_x).all()
 
 
@@ -75,7 +78,9 @@ def test_lossless_video_adds_nothing_to_sigma(spiraltrack, tmp_path):
 )
 def test_sigma_allows_for_compression(spiraltrack, tmp_path, codec):
     texture, path = Texture(1.5, 1), wander(40)
-    movie = encode(record([128 + 30 * texture.at(*shift) for shift in path], 4), codec, tmp_path)
+    movie = encode(
+        record([128 + 30 * texture.at(*shift) for shift in path], 4), codec, tmp_path / "movie.mkv"
+    )
     tracks = track_file(spiraltrack, movie, "--grid", "32", "--area", "32,32,192,192")
     tracks.check(path)
     assert (

@@ -22,8 +22,9 @@ const char *st_measurement_symbol(const StMeasurement *measurement, const char *
     const StUnits *units = &measurement->units;
     const char *frame = C_("unit", "frame");
     g_autofree char *per_frame = g_strconcat(frame, "⁻¹", NULL);
-    g_autofree char *symbol = fill_in(unit, st_length_unit(units),
-                                      units->timed ? st_time_unit(units) : frame, units->timed ? "Hz" : per_frame);
+    g_autofree char *symbol =
+        fill_in(unit, st_length_unit(units), units->timed ? st_time_unit(units) : frame,
+                units->timed ? "Hz" : per_frame);
     return g_intern_string(symbol);
 }
 

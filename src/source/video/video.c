@@ -1,4 +1,5 @@
 #include "source/video/video.h"
+#include "source/video/codec-error.h"
 
 #include "core/error.h"
 #include "source/video/cine.h"
@@ -143,28 +144,6 @@ static int added_bits(const AVCodecParameters *codec, const AVFrame *frame) {
     return codec->codec_id == AV_CODEC_ID_RAWVIDEO && grey && bits > 8 && bits < 16 ? 16 - bits : 0;
 }
 
-/* A codec that predicts motion moves blocks by whole quarters or halves of a pixel, and corrects
- * what that misses only as far as its bits allow. No residual shows the rest, so it is estimated
- * from the bits per pixel, by a curve measured on H.264, HEVC and MPEG-4. */
-static float codec_variance(const StVideo *video, const AVCodecContext *decoder) {
-    const StPackets *packets = video->packets;
-    StFormat format = video->backend.info.format;
-    const AVCodecDescriptor *kind = st_av.avcodec_descriptor_get(packets->codec->codec_id);
-    if (!kind || !(kind->props & AV_CODEC_PROP_LOSSY) ||
-        decoder->properties & FF_CODEC_PROPERTY_LOSSLESS)
-        return 0;
-    const double transparent_bits = 2.5, most = 0.06 * 0.06;
-    double bytes = 0;
-    bool predicted = false;
-    for (int i = 0; i < packets->count; i++) {
-        bytes += packets->items[i].size;
-        predicted |= !packets->items[i].key;
-    }
-    double bits = 8 * bytes / packets->count / format.width / format.height;
-    double scale = packets->codec->codec_id == AV_CODEC_ID_H264 ? 1.5e-4 : 6e-4;
-    return predicted ? (float)CLAMP(scale * (1 / bits - 1 / transparent_bits), 0, most) : 0;
-}
-
 static bool describe_pixels(StVideo *video, const StContainer *container, const AVFrame *frame,
                             int channel, GError **error) {
     StSourceInfo *info = &video->backend.info;
@@ -254,9 +233,9 @@ StBackend *st_video_open(const char *path, const StSourceOptions *options, GErro
     const AVFrame *frame = first_sound_frame(video, container, decoder, error);
     if (!frame || !describe_pixels(video, container, frame, options->channel, error))
         return NULL;
-    backend->info.codec_variance = codec_variance(video, st_decoder_codec(decoder));
     const AVCodecContext *codec = st_decoder_codec(decoder);
     video->profile = codec->profile;
+    backend->info.codec_variance = st_codec_variance(video->packets, codec, backend->info.format);
     describe_time(video, container, codec->framerate.den ? av_q2d(codec->framerate) : 0);
     backend->info.read_cost_s = guess_read_cost(video);
     backend->info.suits_nvdec = st_nvdec_suits(backend);

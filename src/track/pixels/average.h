@@ -14,7 +14,8 @@ ST_OUTLINE void st_add_to_mean(StWork *work) {
         StPlace x = {along_x.pixel + i % mean.width, along_x.phase};
         StPlace y = {along_y.pixel + i / mean.width, along_y.phase};
         float *pixel = (float *)mean.pixels + i;
-        float value = st_interpolate_point(&work->frame, work->kernels, x, y, task.level) + task.level;
+        float value =
+            st_interpolate_point(&work->frame, work->kernels, x, y, task.level) + task.level;
         /* A pixel that has been missing starts again. */
         if (task.count == 1 || isnan(*pixel))
             *pixel = value;

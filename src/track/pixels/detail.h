@@ -19,9 +19,10 @@ ST_INLINE void st_add_detail(StSweepScratch *scratch, const StTile *tile, StRect
                              int top, int reach) {
     StLanes sums[ST_DETAIL_SUMS] = {0}, zero = st_splat(0);
     for (int y = st_imax(top, reach); y < st_imin(top + ST_BAND_ROWS, size.height - reach); y++) {
-        StLanes v = st_laplacian(scratch->resampled, x, y, reach), t = st_laplacian(tile->value, x, y, reach);
-        StLaneFlags valid =
-            st_is_number(v - t) & (st_ramp(x) >= (float)reach) & (st_ramp(x) < (float)(size.width - reach));
+        StLanes v = st_laplacian(scratch->resampled, x, y, reach),
+                t = st_laplacian(tile->value, x, y, reach);
+        StLaneFlags valid = st_is_number(v - t) & (st_ramp(x) >= (float)reach) &
+                            (st_ramp(x) < (float)(size.width - reach));
         StLanes gx = st_select(valid, st_laplacian(tile->slope_x, x, y, reach), zero);
         StLanes gy = st_select(valid, st_laplacian(tile->slope_y, x, y, reach), zero);
         v = st_select(valid, v, zero);

@@ -37,7 +37,8 @@ ST_INLINE float st_coefficient(const StWork *work, int row, int column) {
         return st_max(sum - work->totals[0] * work->sweep.template_noise, 0.5F * sum);
     /* A round bead has no angle: damp the terms that the pattern does not fix. */
     float size = (float)(work->region.box.width * work->region.box.height);
-    float slopes = st_normal_sum(work, ST_TERM_X, ST_TERM_X) + st_normal_sum(work, ST_TERM_Y, ST_TERM_Y);
+    float slopes =
+        st_normal_sum(work, ST_TERM_X, ST_TERM_X) + st_normal_sum(work, ST_TERM_Y, ST_TERM_Y);
     return row == column && row >= ST_TERM_TURN ? sum + 1e-4F * size * slopes : sum;
 }
 
@@ -58,7 +59,9 @@ ST_OUTLINE void st_solve_equations(StWork *work) {
         ST_TEAM_FOR_ROWS (row, terms)
             ST_TEAM_FOR_LANES (x, ST_EQUATION_COLUMNS) {
                 StLanes scaled = st_load(&from[pivot][x]) * scale;
-                st_store(&to[row][x], row == pivot ? scaled : st_load(&from[row][x]) - from[row][pivot] * scaled);
+                st_store(&to[row][x], row == pivot
+                                          ? scaled
+                                          : st_load(&from[row][x]) - from[row][pivot] * scaled);
             }
         st_team_sync();
         float(*spare)[ST_TILE] = from;

@@ -60,6 +60,19 @@ ST_INLINE float st_share_to_count(int x, int y) {
     return x >= -4 && x <= 4 && y >= -4 && y <= 4 ? 0.2F : 0.5F;
 }
 
+/* The scores from (x, y) rightwards that reach `floor` and the four scores beside them. */
+ST_INLINE unsigned st_high_lanes(const float (*scores)[ST_TILE], StRect area, int x, int y,
+                                 float floor) {
+    const float *middle = (const float *)scores + y * ST_TILE + x;
+    StLanes least = st_splat(floor);
+    StLanes left = st_select(st_ramp(x) > 0, st_load(middle - 1), least);
+    StLanes right = st_select(st_ramp(x) < (float)(area.width - 1), st_load(middle + 1), least);
+    StLanes above = y > 0 ? st_load(middle - ST_TILE) : least;
+    StLanes below = y < area.height - 1 ? st_load(middle + ST_TILE) : least;
+    least = st_greater(st_greater(st_greater(left, right), st_greater(above, below)), least);
+    return st_lanes_reaching(st_load(middle) - least, 0);
+}
+
 ST_INLINE void st_list_peaks_in(StWork *work, int rows) {
     StScoreScratch *scratch = &work->scratch.score;
     StRect area = work->score.area, wanted = work->score.peak_area;
@@ -84,8 +97,7 @@ ST_INLINE void st_list_peaks_in(StWork *work, int rows) {
         for (; high_rows; high_rows &= high_rows - 1) {
             int y = st_lowest_bit(high_rows);
             float floor = st_max(st_share_to_count(0, origin.y + y) * highest, least);
-            for (unsigned high = st_lanes_reaching(st_load(&scratch->scores[y][first]), floor);
-                 high;) {
+            for (unsigned high = st_high_lanes(scratch->scores, area, first, y, floor); high;) {
                 int x = first + st_next_lane(&high);
                 if ((unsigned)(area.x + x - wanted.x) < (unsigned)wanted.width &&
                     (unsigned)(area.y + y - wanted.y) < (unsigned)wanted.height &&

@@ -90,10 +90,10 @@ ST_OUTLINE void st_resample_warped(StWork *work, StRect tile) {
         ST_TEAM_FOR_EACH_COLUMN (column, tile.width) {
             StPlace x = st_place_ahead(fmaf(lattice.across.x, (float)column, start.x));
             StPlace y = st_place_ahead(fmaf(lattice.across.y, (float)column, start.y));
-            float value = patched ? st_weigh_square(&scratch->warp_patch[y.pixel - 3][x.pixel - 3],
-                                                    ST_WARP_PATCH_PITCH, kernels[x.phase],
-                                                    kernels[y.phase])
-                                  : NAN;
+            float value =
+                patched ? st_weigh_square(&scratch->warp_patch[y.pixel - 3][x.pixel - 3],
+                                          ST_WARP_PATCH_PITCH, kernels[x.phase], kernels[y.phase])
+                        : NAN;
             x.pixel += task.x + reach.x;
             y.pixel += task.y + reach.y;
             if (isnan(value))

@@ -58,5 +58,6 @@ ST_INLINE void st_allow_for_blur(const StRegionState *state, StMatch *match) {
     float loss = pattern->usual_gain - match->gain;
     if (state->textured && loss > 0.1F * match->gain &&
         fabsf(match->level - state->level) * pattern->unit < 0.5F * loss)
-        match->distortion += st_square(0.35F * loss * st_per(match->gain)) * pattern->grain * st_per(match->freedom);
+        match->distortion +=
+            st_square(0.35F * loss * st_per(match->gain)) * pattern->grain * st_per(match->freedom);
 }

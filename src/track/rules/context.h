@@ -51,8 +51,8 @@ ST_INLINE bool st_context_has_landmarks(const StWork *work) {
     const StTemplate *pattern = &work->state.slots[0];
     const StContextSums *s = &work->context_sums;
     float gain = work->context.earlier == &work->seed ? 1 : work->state.gain;
-    float signal =
-        s->aa - s->a * s->a * st_per(st_max(s->n, 1)) - (pattern->structured ? s->n * pattern->noise : 0);
+    float signal = s->aa - s->a * s->a * st_per(st_max(s->n, 1)) -
+                   (pattern->structured ? s->n * pattern->noise : 0);
     float own =
         pattern->moments.tt - (pattern->structured ? pattern->moments.n * pattern->noise : 0);
     return signal * (float)work->context.row_step > 1.4F * gain * gain * own;
@@ -88,8 +88,9 @@ ST_INLINE float st_context_cost(float fidelity, float best, float grain) {
     float trust = st_clamp((best - 0.6F) / 0.35F, 0, 1);
     if (trust == 0)
         return 0;
-    float shortfall = st_max(1 - st_square(st_max(fidelity, 0) * st_per(best)) - 0.01F - 0.1F * st_per(grain), 0);
+    float shortfall =
+        st_max(1 - st_square(st_max(fidelity, 0) * st_per(best)) - 0.01F - 0.1F * st_per(grain), 0);
     float tolerance = 0.03F + 0.7F * st_max(1 - best * best, 0);
-    return trust *
-           (4 * st_log(1 + shortfall * st_per(tolerance)) + 14 * st_square(trust * trust * shortfall));
+    return trust * (4 * st_log(1 + shortfall * st_per(tolerance)) +
+                    14 * st_square(trust * trust * shortfall));
 }

@@ -74,7 +74,7 @@ ST_INLINE void st_count_false_alarms(StRegionState *state, StPrediction predicti
 ST_INLINE bool st_take_wide_turn(StRegionState *state, bool promising) {
     int waited = state->unsure_for - state->last_wide, wait = 1 + state->last_wide / 12;
     if (!state->proven || state->motion.steps == 0 || st_is_unpromising(state))
-        wait = 4 + 2 * state->last_wide;
+        wait = 4 * st_imax(state->false_alarms, 1) + 2 * state->last_wide;
     else if ((state->twin > 0 || state->in_doubt) && !promising)
         wait = 1 + state->last_wide / 3;
     bool first = state->wide_searches == 0 && !st_is_unpromising(state);

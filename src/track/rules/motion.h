@@ -27,9 +27,10 @@ ST_INLINE StVec st_steady_velocity(const StMotionModel *motion) {
 ST_INLINE StPrediction st_predict(const StMotionModel *motion, StVec shift, int gap) {
     StVec velocity = st_steady_velocity(motion);
     float unseen = (float)gap;
-    StPrediction prediction = {st_plus(shift, st_scaled(velocity, 1 + unseen * st_per(1 + unseen * (1.0F / 60)))),
-                               0.25F + motion->spread * (1 + unseen) +
-                                   st_square(0.25F * unseen) * st_dot(velocity, velocity)};
+    StPrediction prediction = {
+        st_plus(shift, st_scaled(velocity, 1 + unseen * st_per(1 + unseen * (1.0F / 60)))),
+        0.25F + motion->spread * (1 + unseen) +
+            st_square(0.25F * unseen) * st_dot(velocity, velocity)};
     return prediction;
 }
 
@@ -47,7 +48,8 @@ ST_INLINE bool st_is_surprising(StPrediction prediction, StVec shift) {
 ST_INLINE void st_learn_step(StMotionModel *motion, StPrediction prediction, StVec from, StVec to) {
     StVec step = st_minus(to, from), miss = st_minus(to, prediction.shift),
           last = motion->last_step;
-    float agreement = 2 * st_dot(step, last) * st_per(st_dot(step, step) + st_dot(last, last) + 1e-6F);
+    float agreement =
+        2 * st_dot(step, last) * st_per(st_dot(step, step) + st_dot(last, last) + 1e-6F);
     bool jump = st_is_surprising(prediction, to);
     if (!jump || agreement > 0.9F) {
         float weight = jump ? 1 : st_max(0.3F, st_per((float)(motion->steps + 1)));

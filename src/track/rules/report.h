@@ -16,7 +16,8 @@ ST_INLINE StRow st_row_without_position(StStatus status) {
 }
 
 ST_INLINE bool st_is_precise(const StRegionState *state, const StMatch *match) {
-    /* A few grains of a texture can pass a shift off as a change of gain, so errors have long tails. */
+    /* A few grains of a texture can pass a shift off as a change of gain, so errors have long
+     * tails. */
     float sigma = state->textured && match->freedom < 4 ? 0.5F * ST_OK_SIGMA : ST_OK_SIGMA;
     return match->settled && st_eigenvalues(match->covariance).y <= st_square(sigma) &&
            match->distortion <= st_square(ST_OK_DISTORTION) && match->misfit <= ST_OK_MISFIT;
@@ -33,18 +34,17 @@ ST_INLINE bool st_may_have_crept(const StRegionState *state, const StMatch *matc
 ST_INLINE bool st_is_pinned(const StWork *work, StVec shift) {
     StRect box = work->region.box;
     return work->frame.border == ST_BORDER_CONSTANT &&
-           !st_image_holds(&work->frame, st_rect(box.x + st_round(shift.x) - ST_CUT_MARGIN,
-                                                 box.y + st_round(shift.y) - ST_CUT_MARGIN,
-                                                 box.width + 2 * ST_CUT_MARGIN,
-                                                 box.height + 2 * ST_CUT_MARGIN));
+           !st_image_holds(&work->frame,
+                           st_rect(box.x + st_round(shift.x) - ST_CUT_MARGIN,
+                                   box.y + st_round(shift.y) - ST_CUT_MARGIN,
+                                   box.width + 2 * ST_CUT_MARGIN, box.height + 2 * ST_CUT_MARGIN));
 }
 
 ST_INLINE StRow st_report(StWork *work, StMatch match) {
     const StRegionState *state = &work->state;
     bool precise = st_is_precise(state, &match);
     bool sure = precise && !state->in_doubt && !st_is_pulled(state, &match) &&
-                !st_is_pinned(work, match.shift) &&
-                !st_may_have_crept(state, &match);
+                !st_is_pinned(work, match.shift) && !st_may_have_crept(state, &match);
     work->state.poor = st_iclamp(work->state.poor + (precise ? -1 : 1), 0, 4 * ST_POOR_FRAMES);
     if (work->options.whole_pixels) {
         match.shift = st_rounded(match.whole_shift);
@@ -62,4 +62,3 @@ ST_INLINE StRow st_report(StWork *work, StMatch match) {
                  sure ? ST_STATUS_OK : ST_STATUS_AMBIGUOUS};
     return row;
 }
-

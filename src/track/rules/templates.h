@@ -132,7 +132,8 @@ ST_INLINE bool st_context_prefers(StWork *work, StVec one, StVec other) {
  * the first is searched for too, and wins close by, or where the surroundings agree with it. */
 ST_OUTLINE bool st_audit(StWork *work, StMatch *match) {
     const StTemplate *first = &work->state.slots[0];
-    float clean = st_sqrt(st_max(1 - first->noise * first->moments.n * st_per(first->moments.tt), 0));
+    float clean =
+        st_sqrt(st_max(1 - first->noise * first->moments.n * st_per(first->moments.tt), 0));
     if (!work->region.seeded || work->state.next_manual > 0)
         return false;
     st_find_candidates(work, &work->frame, 0, match->shift, ST_DEFAULT_RADIUS, 0.75F * clean);

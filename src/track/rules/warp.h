@@ -39,8 +39,8 @@ ST_OUTLINE void st_fit_warp(StWork *work, StMatch *match, int slot, StMotion mot
     work->sweep.warped = true;
     work->sweep.level = match->level;
     work->sweep.terms = motion == ST_MOTION_RIGID ? ST_TERM_TURN + 1 : ST_WARP_TERMS;
-    work->sweep.template_noise = st_min(pattern->noise, 1.2F * pattern->moments.tt / pattern->moments.n *
-                                                      (1 - match->score));
+    work->sweep.template_noise = st_min(
+        pattern->noise, 1.2F * pattern->moments.tt / pattern->moments.n * (1 - match->score));
     float enough = 0.002F + 0.5F * sqrtf(st_trace(match->covariance));
     match->settled = false;
     for (int iteration = 0; iteration < 40 && !match->settled; iteration++) {
