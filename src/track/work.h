@@ -148,6 +148,7 @@ typedef struct {
         StBoxScratch box;
         struct {
             ST_ALIGNED float scores[ST_TILE][ST_TILE];
+            float past_scores; /* read by a lane whose value is then dropped */
             StPeak peaks[ST_MAX_TILE_PEAKS];
         };
     };
