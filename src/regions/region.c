@@ -23,13 +23,6 @@ bool st_shape_from_name(const char *name, StShape *shape) {
     return false;
 }
 
-StRect st_rect_intersect(StRect a, StRect b) {
-    int x = MAX(a.x, b.x), y = MAX(a.y, b.y);
-    int width = MIN(a.x + a.width, b.x + b.width) - x;
-    int height = MIN(a.y + a.height, b.y + b.height) - y;
-    return width > 0 && height > 0 ? (StRect){x, y, width, height} : (StRect){x, y, 0, 0};
-}
-
 GPtrArray *st_ring_list_new(void) {
     return g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
 }

@@ -1,6 +1,7 @@
 /* What the user marks: a shape on one frame, and where it was put by hand on others. */
 #pragma once
 
+#include "core/rect.h"
 #include "spiraltrack.h"
 
 #include <glib.h>
@@ -89,6 +90,3 @@ bool st_region_check(const StRegion *region, GError **error);
 bool st_region_list_check_room(const GPtrArray *regions, gint64 more, GError **error);
 
 GPtrArray *st_region_list_copy(const GPtrArray *regions);
-
-/* The part that two rectangles share; its sides are 0 where there is none. */
-StRect st_rect_intersect(StRect a, StRect b);

@@ -2,6 +2,7 @@
  * not, and one last bit can flip a rule. */
 #pragma once
 
+#include "core/rect.h"
 #include "track/layout.h"
 
 #include <string.h>
@@ -21,10 +22,11 @@ ST_INLINE float st_bits_float(int32_t bits) {
 }
 
 /* A loop that must not be unrolled: the rules run on the GPU as fast as their code is fetched. */
-// NOLINTNEXTLINE(bugprone-macro-parentheses): the first argument is declared
+// NOLINTBEGIN(bugprone-macro-parentheses): the first argument is declared
 #define ST_IN_TURN(i, count) \
     ST_ROLLED                \
     for (int i = 0; i < (count); i++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* st_min() and st_max() return `b`, which must be a number, when `a` is NaN.
  *
@@ -169,17 +171,6 @@ ST_INLINE StVec st_apply(StTensor a, StVec v) {
 ST_INLINE StVec st_eigenvalues(StTensor a) {
     float mean = 0.5F * st_trace(a), reach = st_sqrt(st_square(a.xx - mean) + st_square(a.xy));
     return st_vec(mean - reach, mean + reach);
-}
-
-ST_INLINE StRect st_rect(int x, int y, int width, int height) {
-    StRect rect = {x, y, width, height};
-    return rect;
-}
-
-ST_INLINE StRect st_intersection(StRect a, StRect b) {
-    int x = st_imax(a.x, b.x), y = st_imax(a.y, b.y);
-    return st_rect(x, y, st_imax(st_imin(a.x + a.width, b.x + b.width) - x, 0),
-                   st_imax(st_imin(a.y + a.height, b.y + b.height) - y, 0));
 }
 
 /* The part of a `width` × `height` picture that tile number `index` covers. */

@@ -166,7 +166,14 @@ def track_behind_clutter(spiraltrack, folder, *options):
 
 
 @pytest.mark.parametrize(
-    "options", [[], ["--filter=bandpass=0.8:4"], ["--filter=median=3", "--frames=1:11:2"]]
+    "options",
+    [
+        [],
+        ["--filter=bandpass=0.8:4"],
+        ["--filter=gauss=1"],
+        ["--filter=median=3,gauss=1"],
+        ["--filter=median=3", "--frames=1:11:2"],
+    ],
 )
 def test_masked_clutter_holds_no_track_back(spiraltrack, tmp_path, options):
     rows = track_behind_clutter(spiraltrack, tmp_path, *options)

@@ -46,8 +46,9 @@ ST_OUTLINE void st_sum_context(StWork *work) {
     StContextTask task = work->context;
     StImage before = *task.earlier, now = work->frame;
     before.border = now.border = ST_BORDER_INSIDE;
-    task.rect = st_intersection(st_intersection(task.rect, st_rect(0, 0, now.width, now.height)),
-                                st_rect(-task.move_x, -task.move_y, now.width, now.height));
+    task.rect =
+        st_rect_intersect(st_rect_intersect(task.rect, st_rect(0, 0, now.width, now.height)),
+                          st_rect(-task.move_x, -task.move_y, now.width, now.height));
     bool plain = !before.mask && !now.mask && before.type == now.type;
     st_clear_partials(partials, ST_CONTEXT_SUMS);
     if (plain && now.type == ST_SAMPLE_U8)

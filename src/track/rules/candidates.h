@@ -97,7 +97,7 @@ ST_INLINE void st_find_candidates_inline(StWork *work, const StImage *image, int
     /* Noise alone reaches three deviations in most maps. */
     task->floor = st_max(floor, st_min(3 * st_rsqrt(pattern->moments.n), 0.5F));
     StRect area = st_rect(task->centre_x - radius, task->centre_y - radius, 2 * radius, 2 * radius);
-    area = st_intersection(area, reachable);
+    area = st_rect_intersect(area, reachable);
     int right = area.x + area.width, bottom = area.y + area.height;
 
     float highest = 0;

@@ -236,6 +236,9 @@ ST_INLINE void st_fit_shift_inline(StWork *work, StMatch *match, float hopeless)
         StVec step = st_apply(inverse, r.pull);
         /* What a step leaves is a small part of it, and need only be well below the noise. */
         float enough = measured ? 2.5F : 12, rest = 4e-6F + 0.1F * match->distortion;
+        /* Pixels beside a gap come and go at a whole shift, and the fit can circle that for ever.
+         */
+        rest += iteration >= 5 ? st_square(0.03F) : 0;
         match->settled = st_square(step.x) <= enough * noise.xx + rest &&
                          st_square(step.y) <= enough * noise.yy + rest;
         offset = st_minus(

@@ -16,7 +16,7 @@ enum {
 /* The share of the region's box that lies in the frame at a displacement. */
 ST_INLINE float st_share_in_frame(const StWork *work, StVec shift) {
     StRect box = work->region.box;
-    StRect seen = st_intersection(
+    StRect seen = st_rect_intersect(
         st_rect(box.x + st_round(shift.x), box.y + st_round(shift.y), box.width, box.height),
         st_rect(0, 0, work->seed.width, work->seed.height));
     return (float)(seen.width * seen.height) * st_per((float)(box.width * box.height));
