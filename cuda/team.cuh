@@ -69,12 +69,9 @@ ST_INLINE void st_team_sync_lanes() {
     __syncwarp();
 }
 
-/* The team and its leader meet before and after a task. Whole warps have a faster way to do so. */
+/* Where the team and its leader meet, before and after a task. Both must use this form, since the
+ * leader is not a whole warp. */
 ST_INLINE void st_meet_leader() {
-    asm volatile("bar.sync 2, %0;" ::"n"((int)ST_BLOCK_SIZE) : "memory");
-}
-
-ST_INLINE void st_meet_team() {
     asm volatile("barrier.sync 2, %0;" ::"n"((int)ST_BLOCK_SIZE) : "memory");
 }
 

@@ -52,9 +52,9 @@ ST_INLINE void st_perform(StWork *work, StTaskKind task) {
 #ifdef __CUDACC__
 ST_INLINE void st_ask(StWork *work, StTaskKind task) {
     work->task = task;
-    st_meet_team();
+    st_meet_leader();
     if (task != ST_TASK_STOP)
-        st_meet_team();
+        st_meet_leader();
 }
 
 /* What the team does all its life. */
