@@ -119,10 +119,10 @@ void st_workers_run(StWorkers *workers, int count, StTask task, void *data) {
             helper->thread = g_thread_new("worker", help, helper);
     }
     take_tasks(workers, 0, 0);
-    /* A helper that has not woken yet is not waited for. */
+    /* A helper that has not woken yet is not waited for: the caller stands in for it. */
     for (int worker = 1; worker < team; worker++)
         if (take_invitation(&workers->helpers[worker], IDLE))
-            task(data, worker, 0);
+            task(data, worker, worker);
     for (int worker = 1; worker < team; worker++)
         wait_while(&workers->helpers[worker], WORKING);
 }

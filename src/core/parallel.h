@@ -16,5 +16,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(StWorkers, st_workers_free)
 int st_workers_count(const StWorkers *workers);
 
 /* Runs `task` for each index in 0..count-1 and returns when all are done. The calling thread takes
- * part. One call at a time. */
+ * part. Each worker's indices rise, as an encoder's frames must. One call at a time. */
 void st_workers_run(StWorkers *workers, int count, StTask task, void *data);

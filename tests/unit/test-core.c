@@ -27,9 +27,24 @@ static void test_borders_extend_a_row(void) {
             g_assert_cmpint(".abc"[st_border_index(border, x, 3) + 1], ==, expected[border][x + 5]);
 }
 
+static void check_order(void *data, int index, int worker) {
+    int *latest = data;
+    g_assert_cmpint(index, >, latest[worker]);
+    latest[worker] = index;
+}
+
+/* New threads wake too late for such short tasks, which the caller then takes over. */
+static void test_a_workers_indices_rise(void) {
+    for (int round = 0; round < 50; round++) {
+        g_autoptr(StWorkers) workers = st_workers_new(4);
+        st_workers_run(workers, 9, check_order, (int[]){-1, -1, -1, -1});
+    }
+}
+
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/core/workers", test_workers_visit_each_index_once);
     g_test_add_func("/core/borders", test_borders_extend_a_row);
+    g_test_add_func("/workers/order", test_a_workers_indices_rise);
     return g_test_run();
 }
